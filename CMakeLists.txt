@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(Kiln VERSION 0.1.0 DESCRIPTION "Offline OpenCL kernel compiler and BLAS" LANGUAGES C CXX)
+
+option(KILN_COMPILER "Build bin/kiln, which needs LLVM 19" ON)
+option(KILN_TESTS "Build the tests and the benchmark" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+# The build folder has the layout of an install prefix, so programs find templates and packs the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+find_package(OpenCL REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(runtime)
+add_subdirectory(compiler)
+add_subdirectory(packs)
+if(KILN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

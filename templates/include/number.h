@@ -1,0 +1,105 @@
+// Arithmetic in the variant's dtype. An Element is what memory holds, and a Number is what kernels compute with:
+// 16-bit elements widen to float, and complex ones are pairs of Real.
+#ifndef KILN_NUMBER_H
+#define KILN_NUMBER_H
+
+#include "layout.h"
+
+#define UNROLL _Pragma("unroll")
+#define JOIN_TOKENS(a, b) a##b
+#define JOIN(a, b) JOIN_TOKENS(a, b)
+
+#if DTYPE_F64 || DTYPE_C64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define REAL double
+#define REAL_BYTES 8
+#else
+#define REAL float
+#define REAL_BYTES 4
+#endif
+typedef REAL Real;
+
+#if DTYPE_C32 || DTYPE_C64
+#define IS_COMPLEX 1
+typedef JOIN(REAL, 2) Number;
+
+INLINE Number from_real(Real x) { return (Number)(x, 0); }
+INLINE Real real_part(Number x) { return x.x; }
+INLINE Real imaginary_part(Number x) { return x.y; }
+INLINE Number conjugate(Number x) { return (Number)(x.x, -x.y); }
+INLINE Number times(Number a, Number b) { return (Number)(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)); }
+INLINE Number times_plus(Number a, Number b, Number c) {
+  return (Number)(fma(-a.y, b.y, fma(a.x, b.x, c.x)), fma(a.y, b.x, fma(a.x, b.y, c.y)));
+}
+
+// Scales both sides by powers of two first, so that nothing overflows or underflows unless the quotient does.
+INLINE Number quotient(Number a, Number b) {
+  int a_exponent, b_exponent;
+  frexp(fmax(fabs(a.x), fabs(a.y)), &a_exponent);
+  frexp(fmax(fabs(b.x), fabs(b.y)), &b_exponent);
+  a = ldexp(a, -a_exponent);
+  b = ldexp(b, -b_exponent);
+  const Number scaled = b.y == 0 ? a / b.x : times(a, conjugate(b)) / fma(b.x, b.x, b.y * b.y);
+  return ldexp(scaled, a_exponent - b_exponent);
+}
+#else
+#define IS_COMPLEX 0
+typedef Real Number;
+
+INLINE Number from_real(Real x) { return x; }
+INLINE Real real_part(Number x) { return x; }
+INLINE Real imaginary_part(Number x) { return 0; }
+INLINE Number conjugate(Number x) { return x; }
+INLINE Number times(Number a, Number b) { return a * b; }
+INLINE Number times_plus(Number a, Number b, Number c) { return fma(a, b, c); }
+INLINE Number quotient(Number a, Number b) { return a / b; }
+#endif
+
+INLINE bool is_zero(Number x) { return real_part(x) == 0 && imaginary_part(x) == 0; }
+INLINE bool is_finite(Number x) { return isfinite(real_part(x)) && isfinite(imaginary_part(x)); }
+INLINE Number conjugate_if(bool condition, Number x) { return condition ? conjugate(x) : x; }
+
+// A factor with no imaginary part scales each part by itself, so that Inf in one part makes no NaN in the other.
+INLINE Number scaled(Number factor, Number x) {
+  return imaginary_part(factor) == 0 ? real_part(factor) * x : times(factor, x);
+}
+
+#if DTYPE_F16 || DTYPE_BF16
+#define IS_NARROW 1
+typedef ushort Element;
+#else
+#define IS_NARROW 0
+typedef Number Element;
+#endif
+
+// Rounding is to nearest even.
+#if DTYPE_F16 && defined(__NVPTX__)
+INLINE Number to_number(Element x) {
+  float wide;
+  __asm__("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x));
+  return wide;
+}
+INLINE Element to_element(Number x) {
+  ushort bits;
+  __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bits;
+}
+#elif DTYPE_F16
+INLINE Number to_number(Element x) { return vload_half(0, (const half*)&x); }
+INLINE Element to_element(Number x) {
+  ushort bits;
+  vstore_half_rte(x, 0, (half*)&bits);
+  return bits;
+}
+#elif DTYPE_BF16
+INLINE Number to_number(Element x) { return as_float((uint)x << 16); }
+INLINE Element to_element(Number x) {
+  const uint bits = as_uint(x);
+  return (x != x ? bits | 0x400000 : bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+}
+#else
+INLINE Number to_number(Element x) { return x; }
+INLINE Element to_element(Number x) { return x; }
+#endif
+
+#endif

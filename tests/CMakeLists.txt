@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+
+add_subdirectory(support)
+add_subdirectory(unit/runtime)
+add_subdirectory(unit/blas)
+add_subdirectory(conformance)
+add_subdirectory(compat)
+add_subdirectory(bench)
+if(KILN_COMPILER)
+  add_subdirectory(unit/compiler)
+  add_subdirectory(integration)
+endif()
