@@ -3,7 +3,7 @@ pkg_check_modules(KILN_ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 add_custom_command(
   OUTPUT pack_generated.h
-  COMMAND ${KILN_FLATC} --cpp --scoped-enums ${CMAKE_CURRENT_SOURCE_DIR}/pack.fbs
+  COMMAND ${KILN_FLATC} --cpp --scoped-enums --gen-object-api ${CMAKE_CURRENT_SOURCE_DIR}/pack.fbs
   DEPENDS pack.fbs)
 
 # What the compiler and the loader share. It uses OpenCL's headers, and never its library.
