@@ -66,9 +66,11 @@ INLINE Number scaled(Number factor, Number x) {
 
 #if DTYPE_F16 || DTYPE_BF16
 #define IS_NARROW 1
+#define ELEMENT_ONE ((Element)(DTYPE_F16 ? 0x3C00 : 0x3F80))
 typedef ushort Element;
 #else
 #define IS_NARROW 0
+#define ELEMENT_ONE from_real(1)
 typedef Number Element;
 #endif
 

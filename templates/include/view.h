@@ -1,4 +1,4 @@
-// Reading a matrix through its view, one element at a time.
+// Reading and writing a matrix through its view, one element at a time.
 #ifndef KILN_VIEW_H
 #define KILN_VIEW_H
 
@@ -20,6 +20,12 @@ INLINE Number element(const __global Element* data, View view, Index row, Index 
       to_number(data[position(view, mirror ? col + view.diagonal : row, mirror ? row - view.diagonal : col)]);
   if (on_diagonal && hermitian) return from_real(real_part(x));
   return conjugate_if((bool)(view.flags & VIEW_CONJUGATE) != (mirror && hermitian), x);
+}
+
+// Does nothing where the view stores no element.
+INLINE void set_element(__global Element* data, View view, Index row, Index col, Number x) {
+  if (is_stored(view, row, col))
+    data[position(view, row, col)] = to_element(conjugate_if(view.flags & VIEW_CONJUGATE, x));
 }
 
 #endif

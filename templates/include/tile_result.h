@@ -1,0 +1,118 @@
+// C = alpha sums + beta C for the sums that one work-item holds in registers.
+#ifndef KILN_TILE_RESULT_H
+#define KILN_TILE_RESULT_H
+
+#include "tile.h"
+
+// Elements that move in one access. A template whose sums lie in other runs defines it first.
+#ifndef PACKET
+#define PACKET (16 / (int)sizeof(Number))
+#endif
+
+typedef struct {
+  Element at[PACKET];
+} __attribute__((aligned(PACKET * sizeof(Element)))) Packet;
+
+// Whether every `stride`-th element from `first` starts at a multiple of `bytes`.
+INLINE bool is_aligned(const __global Element* first, Index stride, int bytes) {
+  return ((uint)(size_t)first | (uint)stride * (uint)sizeof(Element)) % bytes == 0;
+}
+
+// The rows or columns that a work-item holds: `count` in all, in runs of neighbours that start `stride` apart.
+typedef struct {
+  int count, run, stride;
+} Spread;
+
+INLINE int spread_at(Spread spread, int i) { return i / spread.run * spread.stride + i % spread.run; }
+
+// The part of an output from some corner on. Its rows are adjacent in memory.
+typedef struct {
+  __global Element* data;
+  View view;
+  Extent rest;
+  Number alpha, beta;
+} Result;
+
+INLINE Result result_from(Result c, int row, int col) {
+  c.view = moved(c.view, row, col);
+  c.rest = (Extent){c.rest.rows - row, c.rest.cols - col};
+  return c;
+}
+
+INLINE bool is_wide(Result c) { return IS_NARROW && (c.view.flags & VIEW_WIDE); }
+
+// The rows [x, y) of a column that are to be written.
+INLINE int2 written_rows(Result c, int col) {
+  const int end = col < c.rest.cols ? min((Index)c.rest.rows, col + c.view.highest + 1) : 0;
+  return (int2)(max((Index)0, col + c.view.lowest), end);
+}
+
+INLINE void update_whole(Result c, Number* sums, Spread rows, Spread cols) {
+  __global Element* first = c.data + c.view.offset;
+  if (!is_zero(c.beta)) {
+    UNROLL for (int j = 0; j < cols.count; ++j) {
+      UNROLL for (int i = 0; i < rows.count; i += PACKET) {
+        const Packet old = *(__global Packet*)(first + spread_at(cols, j) * c.view.col_stride + spread_at(rows, i));
+        UNROLL for (int e = 0; e < PACKET; ++e) sums[j * rows.count + i + e] += scaled(c.beta, to_number(old.at[e]));
+      }
+    }
+  }
+  UNROLL for (int j = 0; j < cols.count; ++j) {
+    UNROLL for (int i = 0; i < rows.count; i += PACKET) {
+      __global Packet* packet = (__global Packet*)(first + spread_at(cols, j) * c.view.col_stride + spread_at(rows, i));
+      UNROLL for (int e = 0; e < PACKET; ++e) packet->at[e] = to_element(sums[j * rows.count + i + e]);
+    }
+  }
+}
+
+// All reads come before the first write, or each would wait for the one before.
+INLINE void update_edge(Result c, Number* sums, Spread rows, Spread cols, bool wide) {
+  __global Number* wide_data = (__global Number*)c.data;
+  if (!is_zero(c.beta)) {
+    UNROLL for (int j = 0; j < cols.count; ++j) {
+      const int2 written = written_rows(c, spread_at(cols, j));
+      UNROLL for (int i = 0; i < rows.count; ++i) {
+        const int row = spread_at(rows, i);
+        const Index at = c.view.offset + spread_at(cols, j) * c.view.col_stride + row;
+        Number old = from_real(0);
+        if (written.x <= row && row < written.y) old = wide ? wide_data[at] : to_number(c.data[at]);
+        sums[j * rows.count + i] += scaled(c.beta, old);
+      }
+    }
+  }
+  UNROLL for (int j = 0; j < cols.count; ++j) {
+    const int2 written = written_rows(c, spread_at(cols, j));
+    const int real_row = c.view.flags & VIEW_HERMITIAN ? spread_at(cols, j) + c.view.diagonal : -1;
+    UNROLL for (int i = 0; i < rows.count; ++i) {
+      const int row = spread_at(rows, i);
+      const Index at = c.view.offset + spread_at(cols, j) * c.view.col_stride + row;
+      const Number sum = sums[j * rows.count + i], x = row == real_row ? from_real(real_part(sum)) : sum;
+      if (row < written.x || row >= written.y) continue;
+      if (wide)
+        wide_data[at] = x;
+      else
+        c.data[at] = to_element(x);
+    }
+  }
+}
+
+// `sums` holds a column after another, and is overwritten. Beta = 0 reads nothing.
+INLINE void update_result(Result c, Number* sums, Spread rows, Spread cols) {
+  UNROLL for (int i = 0; i < rows.count * cols.count; ++i) sums[i] = scaled(c.alpha, sums[i]);
+  const Extent reach = {spread_at(rows, rows.count - 1) + 1, spread_at(cols, cols.count - 1) + 1};
+  if (is_wide(c))
+    update_edge(c, sums, rows, cols, true);
+  else if (rows.run % PACKET == 0 && !touches_edge(reach, c.rest) && !touches_diagonal(reach, c.view) &&
+           is_aligned(c.data + c.view.offset, c.view.col_stride, sizeof(Packet)))
+    update_whole(c, sums, rows, cols);
+  else
+    update_edge(c, sums, rows, cols, false);
+}
+
+INLINE void update_element(Result c, int row, int col, Number sum) {
+  const Spread one = {1, 1, 1};
+  sum = scaled(c.alpha, sum);
+  update_edge(result_from(c, row, col), &sum, one, one, is_wide(c));
+}
+
+#endif
