@@ -2,7 +2,7 @@
 #ifndef KILN_LAYOUT_H
 #define KILN_LAYOUT_H
 
-#ifdef __OPENCL_VERSION__
+#ifdef __OPENCL_C_VERSION__
 typedef long Index;
 #define INLINE static inline __attribute__((always_inline, unused))
 #else

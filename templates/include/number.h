@@ -23,7 +23,7 @@ typedef REAL Real;
 #define IS_COMPLEX 1
 typedef JOIN(REAL, 2) Number;
 
-INLINE Number from_real(Real x) { return (Number)(x, 0); }
+INLINE Number from_parts(Real re, Real im) { return (Number)(re, im); }
 INLINE Real real_part(Number x) { return x.x; }
 INLINE Real imaginary_part(Number x) { return x.y; }
 INLINE Number conjugate(Number x) { return (Number)(x.x, -x.y); }
@@ -46,7 +46,7 @@ INLINE Number quotient(Number a, Number b) {
 #define IS_COMPLEX 0
 typedef Real Number;
 
-INLINE Number from_real(Real x) { return x; }
+INLINE Number from_parts(Real re, Real im) { return re; }
 INLINE Real real_part(Number x) { return x; }
 INLINE Real imaginary_part(Number x) { return 0; }
 INLINE Number conjugate(Number x) { return x; }
@@ -55,6 +55,7 @@ INLINE Number times_plus(Number a, Number b, Number c) { return fma(a, b, c); }
 INLINE Number quotient(Number a, Number b) { return a / b; }
 #endif
 
+INLINE Number from_real(Real x) { return from_parts(x, 0); }
 INLINE bool is_zero(Number x) { return real_part(x) == 0 && imaginary_part(x) == 0; }
 INLINE bool is_finite(Number x) { return isfinite(real_part(x)) && isfinite(imaginary_part(x)); }
 INLINE Number conjugate_if(bool condition, Number x) { return condition ? conjugate(x) : x; }
