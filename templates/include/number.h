@@ -55,6 +55,8 @@ INLINE Number times_plus(Number a, Number b, Number c) { return fma(a, b, c); }
 INLINE Number quotient(Number a, Number b) { return a / b; }
 #endif
 
+#define NUMBER_BYTES (REAL_BYTES << IS_COMPLEX)
+
 INLINE Number from_real(Real x) { return from_parts(x, 0); }
 INLINE bool is_zero(Number x) { return real_part(x) == 0 && imaginary_part(x) == 0; }
 INLINE bool is_finite(Number x) { return isfinite(real_part(x)) && isfinite(imaginary_part(x)); }
@@ -67,10 +69,12 @@ INLINE Number scaled(Number factor, Number x) {
 
 #if DTYPE_F16 || DTYPE_BF16
 #define IS_NARROW 1
+#define ELEMENT_BYTES 2
 #define ELEMENT_ONE ((Element)(DTYPE_F16 ? 0x3C00 : 0x3F80))
 typedef ushort Element;
 #else
 #define IS_NARROW 0
+#define ELEMENT_BYTES NUMBER_BYTES
 #define ELEMENT_ONE from_real(1)
 typedef Number Element;
 #endif
@@ -96,10 +100,9 @@ INLINE Element to_element(Number x) {
 }
 #elif DTYPE_BF16
 INLINE Number to_number(Element x) { return as_float((uint)x << 16); }
-INLINE Element to_element(Number x) {
-  const uint bits = as_uint(x);
-  return (x != x ? bits | 0x400000 : bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
-}
+// For a float or a vector of them, and its bits. NaN stays NaN.
+#define BF16_BITS(x, bits) (((x) != (x) ? (bits) | 0x400000 : (bits) + 0x7FFF + ((bits) >> 16 & 1)) >> 16)
+INLINE Element to_element(Number x) { return BF16_BITS(x, as_uint(x)); }
 #else
 INLINE Number to_number(Element x) { return x; }
 INLINE Element to_element(Number x) { return x; }

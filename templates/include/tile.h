@@ -25,9 +25,12 @@ INLINE bool touches_edge(Extent tile, Extent rest) { return tile.rows > rest.row
 
 // Whether such a tile holds anything but plain stored elements.
 INLINE bool touches_diagonal(Extent tile, View view) {
-  const bool special = (view.flags & (VIEW_UNIT | VIEW_HERMITIAN)) && -tile.cols < view.diagonal && view.diagonal < tile.rows;
+  const bool special =
+      (view.flags & (VIEW_UNIT | VIEW_HERMITIAN)) && -tile.cols < view.diagonal && view.diagonal < tile.rows;
   return special || view.lowest > 1 - tile.cols || view.highest < tile.rows - 1;
 }
+
+INLINE bool stores_nothing(Extent tile, View view) { return view.lowest >= tile.rows || view.highest <= -tile.cols; }
 
 // Work-items take a tile's elements in turn: for (i = first_share(); i < count; i += share_step()).
 INLINE int first_share(void) {

@@ -6,16 +6,37 @@
 
 // Elements that move in one access. A template whose sums lie in other runs defines it first.
 #ifndef PACKET
-#define PACKET (16 / (int)sizeof(Number))
+#define PACKET (16 / NUMBER_BYTES)
 #endif
 
-typedef struct {
+// Memory is read and written as bits, which compilers keep as one access.
+#if PACKET * ELEMENT_BYTES == 16
+typedef uint4 PacketBits;
+#elif PACKET * ELEMENT_BYTES == 8
+typedef uint2 PacketBits;
+#else
+typedef uint PacketBits;
+#endif
+
+typedef union {
+  PacketBits bits;
   Element at[PACKET];
-} __attribute__((aligned(PACKET * sizeof(Element)))) Packet;
+} Packet;
+
+INLINE Packet read_packet(const __global Element* first) { return (Packet){*(const __global PacketBits*)first}; }
 
 // Whether every `stride`-th element from `first` starts at a multiple of `bytes`.
 INLINE bool is_aligned(const __global Element* first, Index stride, int bytes) {
   return ((uint)(size_t)first | (uint)stride * (uint)sizeof(Element)) % bytes == 0;
+}
+
+// The same value, in a way that the compiler cannot see. Whatever is derived from it is then computed on the spot,
+// instead of being kept in registers from an earlier use or an outer loop.
+INLINE int forgotten(int x) {
+#ifdef __NVPTX__
+  __asm__ volatile("mov.b32 %0, %0;" : "+r"(x));
+#endif
+  return x;
 }
 
 // The rows or columns that a work-item holds: `count` in all, in runs of neighbours that start `stride` apart.
@@ -44,23 +65,30 @@ INLINE bool is_wide(Result c) { return IS_NARROW && (c.view.flags & VIEW_WIDE); 
 // The rows [x, y) of a column that are to be written.
 INLINE int2 written_rows(Result c, int col) {
   const int end = col < c.rest.cols ? min((Index)c.rest.rows, col + c.view.highest + 1) : 0;
-  return (int2)(max((Index)0, col + c.view.lowest), end);
+  return (int2)(forgotten(max((Index)0, col + c.view.lowest)), forgotten(end));
 }
 
 INLINE void update_whole(Result c, Number* sums, Spread rows, Spread cols) {
   __global Element* first = c.data + c.view.offset;
   if (!is_zero(c.beta)) {
-    UNROLL for (int j = 0; j < cols.count; ++j) {
-      UNROLL for (int i = 0; i < rows.count; i += PACKET) {
-        const Packet old = *(__global Packet*)(first + spread_at(cols, j) * c.view.col_stride + spread_at(rows, i));
-        UNROLL for (int e = 0; e < PACKET; ++e) sums[j * rows.count + i + e] += scaled(c.beta, to_number(old.at[e]));
+    UNROLL
+    for (int j = 0; j < cols.count; ++j) {
+      UNROLL
+      for (int i = 0; i < rows.count; i += PACKET) {
+        const Packet old = read_packet(first + spread_at(cols, j) * c.view.col_stride + spread_at(rows, i));
+        UNROLL
+        for (int e = 0; e < PACKET; ++e) sums[j * rows.count + i + e] += scaled(c.beta, to_number(old.at[e]));
       }
     }
   }
-  UNROLL for (int j = 0; j < cols.count; ++j) {
-    UNROLL for (int i = 0; i < rows.count; i += PACKET) {
-      __global Packet* packet = (__global Packet*)(first + spread_at(cols, j) * c.view.col_stride + spread_at(rows, i));
-      UNROLL for (int e = 0; e < PACKET; ++e) packet->at[e] = to_element(sums[j * rows.count + i + e]);
+  UNROLL
+  for (int j = 0; j < cols.count; ++j) {
+    UNROLL
+    for (int i = 0; i < rows.count; i += PACKET) {
+      Packet packet;
+      UNROLL
+      for (int e = 0; e < PACKET; ++e) packet.at[e] = to_element(sums[j * rows.count + i + e]);
+      *(__global PacketBits*)(first + spread_at(cols, j) * c.view.col_stride + spread_at(rows, i)) = packet.bits;
     }
   }
 }
@@ -69,9 +97,11 @@ INLINE void update_whole(Result c, Number* sums, Spread rows, Spread cols) {
 INLINE void update_edge(Result c, Number* sums, Spread rows, Spread cols, bool wide) {
   __global Number* wide_data = (__global Number*)c.data;
   if (!is_zero(c.beta)) {
-    UNROLL for (int j = 0; j < cols.count; ++j) {
+    UNROLL
+    for (int j = 0; j < cols.count; ++j) {
       const int2 written = written_rows(c, spread_at(cols, j));
-      UNROLL for (int i = 0; i < rows.count; ++i) {
+      UNROLL
+      for (int i = 0; i < rows.count; ++i) {
         const int row = spread_at(rows, i);
         const Index at = c.view.offset + spread_at(cols, j) * c.view.col_stride + row;
         Number old = from_real(0);
@@ -80,10 +110,12 @@ INLINE void update_edge(Result c, Number* sums, Spread rows, Spread cols, bool w
       }
     }
   }
-  UNROLL for (int j = 0; j < cols.count; ++j) {
+  UNROLL
+  for (int j = 0; j < cols.count; ++j) {
     const int2 written = written_rows(c, spread_at(cols, j));
     const int real_row = c.view.flags & VIEW_HERMITIAN ? spread_at(cols, j) + c.view.diagonal : -1;
-    UNROLL for (int i = 0; i < rows.count; ++i) {
+    UNROLL
+    for (int i = 0; i < rows.count; ++i) {
       const int row = spread_at(rows, i);
       const Index at = c.view.offset + spread_at(cols, j) * c.view.col_stride + row;
       const Number sum = sums[j * rows.count + i], x = row == real_row ? from_real(real_part(sum)) : sum;
@@ -98,7 +130,8 @@ INLINE void update_edge(Result c, Number* sums, Spread rows, Spread cols, bool w
 
 // `sums` holds a column after another, and is overwritten. Beta = 0 reads nothing.
 INLINE void update_result(Result c, Number* sums, Spread rows, Spread cols) {
-  UNROLL for (int i = 0; i < rows.count * cols.count; ++i) sums[i] = scaled(c.alpha, sums[i]);
+  UNROLL
+  for (int i = 0; i < rows.count * cols.count; ++i) sums[i] = scaled(c.alpha, sums[i]);
   const Extent reach = {spread_at(rows, rows.count - 1) + 1, spread_at(cols, cols.count - 1) + 1};
   if (is_wide(c))
     update_edge(c, sums, rows, cols, true);

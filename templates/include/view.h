@@ -10,6 +10,13 @@ INLINE bool is_structural_zero(View view, Index row, Index col) {
   return !(view.flags & VIEW_MIRRORED) || !is_stored(view, col + view.diagonal, row - view.diagonal);
 }
 
+// Of a mirrored view: the view that holds, at the same rows and columns, what this one does not store.
+INLINE View mirror_image(View view) {
+  View image = transposed(moved(view, view.diagonal, -view.diagonal));
+  if (view.flags & VIEW_HERMITIAN) image.flags ^= VIEW_CONJUGATE;
+  return image;
+}
+
 // The value at (row, col), whatever the structure. It reads only memory that belongs to the operand.
 INLINE Number element(const __global Element* data, View view, Index row, Index col) {
   const bool on_diagonal = row - col == view.diagonal;

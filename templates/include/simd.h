@@ -1,0 +1,127 @@
+// A CPU's vector register full of Numbers. Complex parts stay interleaved, as they are in memory.
+#ifndef KILN_SIMD_H
+#define KILN_SIMD_H
+
+#include "number.h"
+
+// Reals in a vector, as one token.
+#if KILN_VECTOR_BYTES >= 16 * REAL_BYTES
+#define WIDTH 16
+#define EVEN_PAIRS s014589cd
+#define ODD_PAIRS s2367abef
+#elif KILN_VECTOR_BYTES == 8 * REAL_BYTES
+#define WIDTH 8
+#define EVEN_PAIRS s0145
+#define ODD_PAIRS s2367
+#elif KILN_VECTOR_BYTES == 4 * REAL_BYTES || REAL_BYTES == 4
+#define WIDTH 4
+#define EVEN_PAIRS s01
+#define ODD_PAIRS s23
+#else
+#define WIDTH 2
+#endif
+
+// Numbers in a vector.
+#define LANES (WIDTH >> IS_COMPLEX)
+
+typedef JOIN(REAL, WIDTH) Simd;
+
+typedef union {
+  Simd simd;
+  Number at[LANES];
+} Lanes;
+
+// A cast to an under-aligned vector gives steadier code than vloadn.
+typedef Simd __attribute__((aligned(REAL_BYTES))) UnalignedSimd;
+
+INLINE Simd load_numbers(const __global Number* first) { return *(const __global UnalignedSimd*)first; }
+INLINE void store_numbers(__global Number* first, Simd x) { *(__global UnalignedSimd*)first = x; }
+
+#if IS_NARROW
+typedef JOIN(ushort, WIDTH) NarrowSimd;
+typedef NarrowSimd __attribute__((aligned(2))) UnalignedNarrowSimd;
+
+INLINE Simd load_simd(const __global Element* first) {
+  const NarrowSimd bits = *(const __global UnalignedNarrowSimd*)first;
+#if DTYPE_F16
+  return JOIN(vload_half, WIDTH)(0, (const half*)&bits);
+#else
+  return JOIN(as_float, WIDTH)(JOIN(convert_uint, WIDTH)(bits) << 16);
+#endif
+}
+
+INLINE void store_simd(__global Element* first, Simd x) {
+  NarrowSimd bits;
+#if DTYPE_F16
+  JOIN(JOIN(vstore_half, WIDTH), _rte)(x, 0, (half*)&bits);
+#else
+  bits = JOIN(convert_ushort, WIDTH)(BF16_BITS(x, JOIN(as_uint, WIDTH)(x)));
+#endif
+  *(__global UnalignedNarrowSimd*)first = bits;
+}
+#else
+INLINE Simd load_simd(const __global Element* first) { return load_numbers(first); }
+INLINE void store_simd(__global Element* first, Simd x) { store_numbers(first, x); }
+#endif
+
+// Reads the first `count` lanes; the others are zero.
+INLINE Simd load_lanes(const __global Element* first, int count) {
+  if (count >= LANES) return load_simd(first);
+  Lanes x = {(Simd)0};
+  UNROLL
+  for (int i = 0; i < LANES - 1; ++i) {
+    if (i >= count) break;
+    x.at[i] = to_number(first[i]);
+  }
+  return x.simd;
+}
+
+INLINE Simd conjugate_simd(Simd x) {
+  if (IS_COMPLEX) x.odd = -x.odd;
+  return x;
+}
+
+// Each complex lane times the imaginary unit.
+INLINE Simd times_i(Simd x) {
+  Simd turned;
+  turned.even = -x.odd;
+  turned.odd = x.even;
+  return turned;
+}
+
+// As `scaled`, for each lane.
+INLINE Simd scaled_simd(Number factor, Simd x) {
+  const Simd product = real_part(factor) * x;
+  return imaginary_part(factor) == 0 ? product : fma((Simd)imaginary_part(factor), times_i(x), product);
+}
+
+// Transposes LANES vectors. Each round deals the even lanes to the first half of them and the odd to the second.
+INLINE void transpose_simd(Simd* x) {
+#if LANES > 1
+  UNROLL
+  for (int round = 1; round < LANES; round *= 2) {
+    Simd dealt[LANES];
+    UNROLL
+    for (int i = 0; i < LANES / 2; ++i) {
+#if IS_COMPLEX
+      dealt[i] = (Simd)(x[2 * i].EVEN_PAIRS, x[2 * i + 1].EVEN_PAIRS);
+      dealt[i + LANES / 2] = (Simd)(x[2 * i].ODD_PAIRS, x[2 * i + 1].ODD_PAIRS);
+#else
+      dealt[i] = (Simd)(x[2 * i].even, x[2 * i + 1].even);
+      dealt[i + LANES / 2] = (Simd)(x[2 * i].odd, x[2 * i + 1].odd);
+#endif
+    }
+    UNROLL
+    for (int i = 0; i < LANES; ++i) x[i] = dealt[i];
+  }
+#endif
+}
+
+// PoCL's prefetch() does nothing. The address need not be valid.
+INLINE void prefetch_line(const __global void* address) {
+#if defined(__x86_64__) || defined(__aarch64__)
+  __builtin_prefetch((const void*)(size_t)address, 0, 2);
+#endif
+}
+
+#endif
