@@ -1,0 +1,62 @@
+#include "search.hpp"
+
+#include <dlfcn.h>
+
+#include <climits>
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+namespace kiln {
+namespace {
+
+// The dynamic linker may know this library by a relative path, so it is resolved before the program can change folder.
+struct OwnPath {
+  OwnPath() {
+    Dl_info info{};
+    if (dladdr(this, &info) == 0 || !realpath(info.dli_fname, path)) path[0] = '\0';
+  }
+  char path[PATH_MAX];
+};
+const OwnPath own;
+
+}  // namespace
+
+std::string environment(const char* name) {
+  const char* value = secure_getenv(name);
+  return value ? value : "";
+}
+
+std::vector<std::string> search_path() {
+  std::vector<std::string> places;
+  const std::string list = environment("KILN_PACK_PATH") + ':';
+  for (std::size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
+    end = list.find(':', begin);
+    if (end > begin) places.push_back(list.substr(begin, end - begin));
+  }
+
+  const std::string data = environment("XDG_DATA_HOME"), home = environment("HOME");
+  if (data.starts_with('/')) {
+    places.push_back(data + "/kiln/packs");
+  } else if (home.starts_with('/')) {
+    places.push_back(home + "/.local/share/kiln/packs");
+  }
+
+  const std::filesystem::path library = own.path;
+  if (!library.empty()) places.push_back(library.parent_path().parent_path() / "share/kiln/packs");
+  return places;
+}
+
+std::vector<std::string> packs_at(const std::string& place) {
+  std::error_code error;
+  if (!std::filesystem::exists(place, error) && !error) return {};
+  const std::filesystem::directory_iterator folder(place, error);
+  if (error) return {place};  // opening it says what is wrong, if anything
+  std::set<std::string> files;
+  for (const auto& entry : folder) {
+    if (entry.path().native().ends_with(".kiln")) files.insert(entry.path());
+  }
+  return {files.begin(), files.end()};
+}
+
+}  // namespace kiln
