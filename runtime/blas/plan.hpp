@@ -3,9 +3,11 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include "operand.hpp"
 
@@ -46,18 +48,40 @@ struct Groups {
 };
 constexpr Index max_groups_yz = 65535;
 
+// A buffer, or the bytes of a value.
+struct Argument {
+  Buffer buffer;
+  std::span<const std::byte> value;
+};
+
+struct Launch {
+  Variant variant;
+  const char* name;
+  const kiln_kernel* kernel;
+  Groups groups;
+  std::span<const Argument> arguments;
+};
+
+struct ImageSize {
+  Index width, height;
+};
+
 class Plan {
  public:
-  Plan(kiln_library* library, const Machine& machine, Index workspace_bound);
+  Plan(kiln_library* library, const Machine& machine, Index workspace_bound)
+      : library_(library), machine_(machine), workspace_bound_(workspace_bound) {}
 
-  const Machine& machine() const;
+  const Machine& machine() const { return machine_; }
 
   // The variant of the first rule that fits, after `skip` that do. Throws if there is none.
   Variant select(const Family& family, std::initializer_list<kiln_fact> facts, std::size_t skip = 0) const;
 
-  // Appends a launch. An argument is a Buffer (Buffer{} is a null pointer), a Number, or a value of the kernel's type.
+  // Appends a launch, unless it has no groups. An argument is a Buffer (Buffer{} is a null pointer), a Number, or a
+  // value of the kernel's type.
   template <class... Arguments>
-  void launch(Variant variant, const char* kernel, Groups groups, const Arguments&... arguments);
+  void launch(Variant variant, const char* kernel, Groups groups, const Arguments&... arguments) {
+    append(variant, kernel, groups, {as_argument(arguments)...});
+  }
 
   // Bytes of workspace that may still be taken.
   Index workspace_left() const;
@@ -65,20 +89,68 @@ class Plan {
   Buffer table(std::span<const std::byte> bytes);
   // A 2D image of four 32-bit unsigned channels. It counts as workspace until the plan ends.
   Buffer image(Index width, Index height);
+
+  std::span<const Launch> launches() const { return launches_; }
+  std::span<const std::span<const std::byte>> tables() const { return tables_; }
+  std::span<const ImageSize> images() const { return images_; }
+  // The size of the buffer that holds every Scratch.
+  Index scratch_bytes() const { return scratch_peak_; }
+  Index workspace_bytes() const { return scratch_peak_ + image_bytes_; }
+
+ private:
+  friend class Scratch;
+
+  static Argument as_argument(const Buffer& buffer) { return {buffer, {}}; }
+  static Argument as_argument(const Number& number) { return {{}, {number.bytes.data(), number.size}}; }
+  template <class Value>
+  static Argument as_argument(const Value& value) {
+    static_assert(std::is_trivially_copyable_v<Value> && !std::is_pointer_v<Value> && !std::is_same_v<Value, bool>);
+    return {{}, std::as_bytes(std::span(&value, 1))};
+  }
+
+  void append(Variant variant, const char* kernel, Groups groups, std::initializer_list<Argument> arguments);
+  std::span<const std::byte> keep(std::span<const std::byte> bytes);
+
+  kiln_library* library_;
+  Machine machine_;
+  Index workspace_bound_;
+  Index scratch_top_ = 0, scratch_peak_ = 0, image_bytes_ = 0;
+
+  // A plan of up to a dozen launches never reaches the heap.
+  std::array<std::byte, 16384> storage_;
+  std::pmr::monotonic_buffer_resource arena_{storage_.data(), storage_.size(), std::pmr::new_delete_resource()};
+  std::pmr::vector<Launch> launches_{&arena_};
+  std::pmr::vector<std::span<const std::byte>> tables_{&arena_};
+  std::pmr::vector<ImageSize> images_{&arena_};
 };
 
 // Workspace for the launches appended during its life; later ones may reuse the memory. Its content starts undefined.
+// Scratches end in the reverse of the order in which they began.
 class Scratch {
  public:
+  static constexpr Index alignment = 256;
+
   // Takes `count` elements, aligned to 256 bytes, or nothing if the bound does not allow it.
   Scratch(Plan& plan, kiln_dtype dtype, Index count);
   Scratch(const Scratch&) = delete;
-  ~Scratch();
+  ~Scratch() { plan_.scratch_top_ = start_; }
 
-  explicit operator bool() const;
-  Vector vector() const;
+  explicit operator bool() const { return granted_; }
+  Vector vector() const { return {buffer, dtype_, count_, {offset(), 1}}; }
   // Column-major, with the items of a batch side by side.
-  Matrix matrix(Index rows, Index cols, Index ld, Index batch = 1) const;
+  Matrix matrix(Index rows, Index cols, Index ld, Index batch = 1) const {
+    return {buffer, dtype_, rows, cols, general_view(offset(), 1, ld, ld * cols), batch};
+  }
+
+ private:
+  static constexpr Buffer buffer{nullptr, Buffer::Source::workspace};
+  Index offset() const { return start_ / traits(dtype_).size; }
+
+  Plan& plan_;
+  kiln_dtype dtype_;
+  Index count_;
+  Index start_;  // in bytes
+  bool granted_;
 };
 
 }  // namespace kiln::blas

@@ -1,0 +1,35 @@
+// The BLAS for C++. Routines are those of blas.h, whose statuses kiln::check turns into exceptions.
+#pragma once
+
+#include <kiln/blas.h>
+
+#include <kiln/kiln.hpp>
+
+namespace kiln {
+
+using Blas = Owned<kiln_blas*, kiln_blas_close>;
+
+inline Blas open_blas(cl_context context, cl_device_id device, const char* path = nullptr) {
+  kiln_blas* blas = nullptr;
+  check(kiln_blas_open(context, device, path, &blas));
+  return Blas(blas);
+}
+
+// Calls a routine with descriptors by reference, and throws if it fails:
+//   kiln::call(kiln_gemm, {blas.get(), {queue}}, alpha, a, b, beta, c);
+template <class... Parameters, class... Arguments>
+void call(kiln_status (*routine)(const kiln_call*, Parameters...), const kiln_call& how,
+          const Arguments&... arguments) {
+  const auto pass = []<class Parameter, class Argument>(std::type_identity<Parameter>, const Argument& argument) {
+    if constexpr (std::is_same_v<Parameter, const Argument*>) {
+      return &argument;
+    } else if constexpr (std::is_same_v<Parameter, kiln_scalar> && std::is_arithmetic_v<Argument>) {
+      return kiln_scalar{static_cast<double>(argument), 0};
+    } else {
+      return argument;
+    }
+  };
+  check(routine(&how, pass(std::type_identity<Parameters>(), arguments)...));
+}
+
+}  // namespace kiln
