@@ -18,6 +18,11 @@ INLINE void mbarrier_arrive(uint barrier) {
   __asm__ volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
+// Keeps the barrier's phase open until this work-item's asynchronous copies have arrived.
+INLINE void mbarrier_await_copies(uint barrier) {
+  __asm__ volatile("cp.async.mbarrier.arrive.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
+}
+
 INLINE void mbarrier_wait(uint barrier, uint parity) {
   __asm__ volatile(
       "{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1; @!done bra again; }" ::"r"(
@@ -26,7 +31,7 @@ INLINE void mbarrier_wait(uint barrier, uint parity) {
       : "memory");
 }
 
-// Makes this work-item's writes to local memory visible to the tensor cores.
+// Makes the writes to local memory that this work-item has made or seen visible to the tensor cores.
 INLINE void publish_to_tensor_cores(void) { __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 // A ring of stages in local memory, which some warps fill and others drain. Each warp has a Ring of its own.

@@ -10,8 +10,19 @@ INLINE uint local_address(const __local void* pointer) { return (uint)(size_t)po
 
 INLINE void sync_warp(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
 
-INLINE void prefetch_to_l2(const __global void* address) {
-  __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address));
+// The value that the lane whose number differs in the lowest bit passes.
+INLINE float from_neighbour(float x) {
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+f"(x));
+  return x;
+}
+
+// Start to copy 16 or 8 aligned bytes to local memory, of which the first `read` come from memory and the rest are
+// zero.
+INLINE void copy_async_16(uint to, const __global void* from, uint read) {
+  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(read) : "memory");
+}
+INLINE void copy_async_8(uint to, const __global void* from, uint read) {
+  __asm__ volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" ::"r"(to), "l"(from), "r"(read) : "memory");
 }
 
 // Two floats rounded to bf16, the first in the low half.

@@ -46,6 +46,20 @@ typedef struct {
 
 INLINE int spread_at(Spread spread, int i) { return i / spread.run * spread.stride + i % spread.run; }
 
+// Sums are held a column after another.
+INLINE void clear_sums(Number* sums, Spread rows, Spread cols) {
+  UNROLL
+  for (int i = 0; i < rows.count * cols.count; ++i) sums[i] = from_real(0);
+}
+
+INLINE void add_outer_product(Number* sums, const Number* x, const Number* y, Spread rows, Spread cols) {
+  UNROLL
+  for (int j = 0; j < cols.count; ++j) {
+    UNROLL
+    for (int i = 0; i < rows.count; ++i) sums[j * rows.count + i] = times_plus(x[i], y[j], sums[j * rows.count + i]);
+  }
+}
+
 // The part of an output from some corner on. Its rows are adjacent in memory.
 typedef struct {
   __global Element* data;
@@ -128,7 +142,7 @@ INLINE void update_edge(Result c, Number* sums, Spread rows, Spread cols, bool w
   }
 }
 
-// `sums` holds a column after another, and is overwritten. Beta = 0 reads nothing.
+// Overwrites `sums`. Beta = 0 reads nothing.
 INLINE void update_result(Result c, Number* sums, Spread rows, Spread cols) {
   UNROLL
   for (int i = 0; i < rows.count * cols.count; ++i) sums[i] = scaled(c.alpha, sums[i]);

@@ -1,0 +1,159 @@
+// Brings a product into a form that a gemm variant takes, and launches it.
+#include "gemm.hpp"
+
+#include <limits>
+
+#include "gemm_problem.hpp"
+#include "matrix_copy.hpp"
+
+namespace kiln::blas {
+namespace {
+
+constexpr Family gemm{"gemm", 1}, gemm_gather{"gemm_gather", 1}, gemm_any{"gemm_any", 1};
+
+// Copies of an operand hold at least this many rows, or all of them; a thinner product would waste most of its tiles.
+constexpr Index least_copied_rows = 128;
+// Multiply-adds, in all and for each element of an operand, from which copying that operand pays.
+constexpr double least_work_to_copy = 1 << 15;
+constexpr Index least_reuse_to_align = 32;
+
+bool has_fast_strides(const View& view) {
+  const auto fits = [](Index stride) { return 0 <= stride && stride <= std::numeric_limits<std::uint32_t>::max(); };
+  return (view.row_stride == 1 && fits(view.col_stride)) || (view.col_stride == 1 && fits(view.row_stride));
+}
+
+bool is_aligned(const Matrix& matrix, Index bytes) {
+  const View& view = matrix.view;
+  const Index ld = view.row_stride == 1 ? view.col_stride : view.row_stride;
+  return (view.offset | ld | (matrix.batch > 1 ? view.batch_stride : 0)) * traits(matrix.dtype).size % bytes == 0;
+}
+
+void launch(Plan& plan, Variant variant, const char* kernel, Groups groups, const Product& product,
+            const GemmProblem& problem, Buffer partials) {
+  const auto& [alpha, a, b, beta, c, items] = problem;
+  plan.launch(variant, kernel, groups, product, Number(a.dtype, alpha), Number(a.dtype, beta), a.buffer, b.buffer,
+              c.buffer, partials, items);
+}
+
+void plan_by_elements(Plan& plan, const GemmProblem& problem) {
+  const Variant variant = plan.select(gemm_any, {axis(problem.a.dtype)});
+  const Product product = tiled_product(plan, variant, problem);
+  launch(plan, variant, "multiply", {product.tasks}, product, problem, {});
+}
+
+void plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem) {
+  const kiln_dtype dtype = problem.a.dtype, number = traits(dtype).number;
+  Product product = tiled_product(plan, variant, problem);
+  const Index tile_size = Index{product.tile_m} * product.tile_n;
+  const bool even_depths = problem.a.is_general() && problem.b.is_general();
+  if (even_depths || product.tasks < plan.machine().compute_units)
+    slice_last_tiles(plan, variant, plan.workspace_left() / (tile_size * traits(number).size), product);
+
+  const Index slices = product.tasks - product.whole_tiles;
+  const Scratch scratch(plan, number, slices * tile_size);
+  const Buffer partials = slices == 0 ? Buffer{} : scratch.vector().buffer;
+  product.partials = scratch.vector().run.offset;
+  const bool persistent = even_depths && variant.constant("persistent", 0) != 0;
+  const Index groups = persistent ? std::min<Index>(product.tasks, running_groups(plan, variant)) : product.tasks;
+  launch(plan, variant, "multiply", {groups}, product, problem, partials);
+  if (slices == 0) return;
+
+  const Variant gather = plan.select(gemm_gather, {axis(dtype)});
+  const Index used = Index{product.tile_m} * std::min(product.tile_n, product.n);
+  launch(plan, gather, "gather", {slices / product.slices, divide_up(used, gather.constant("group_elements"))}, product,
+         problem, partials);
+}
+
+// Multiplies by a general, aligned copy of A, in as many parts as workspace demands. Returns false, having planned
+// nothing, if that would not pay.
+bool plan_with_copy_of_a(Plan& plan, const GemmProblem& problem) {
+  const Matrix& a = problem.a;
+  const Index k = problem.k(), items = a.view.batch_stride == 0 ? 1 : a.batch;
+  if (problem.has_items() || static_cast<double>(problem.m() * problem.n() * a.batch) * k < least_work_to_copy)
+    return false;
+  // Half is left for a copy of B and for partial sums.
+  const Index room = plan.workspace_left() / 2 / (traits(a.dtype).size * k * items);
+  const Index line = 128 / traits(a.dtype).size;
+  const Index step = round_up(a.rows, line) <= room ? a.rows : room / least_copied_rows * least_copied_rows;
+  if (step == 0) return false;
+
+  const Index ld = round_up(step, line);
+  const Scratch scratch(plan, a.dtype, ld * k * items);
+  for (Index row = 0; row < a.rows; row += step) {
+    GemmProblem part = problem.rows(row, std::min(step, a.rows - row));
+    Matrix copy = scratch.matrix(part.m(), k, ld, items);
+    plan_copy(plan, 1, part.a.items(0, items), copy);
+    if (items == 1) copy.view.batch_stride = 0;
+    part.a = copy.items(0, a.batch);
+    plan_problem(plan, part);
+  }
+  return true;
+}
+
+void plan_with_variant(Plan& plan, Variant variant, const GemmProblem& problem) {
+  const Index alignment = variant.constant("wanted_alignment", 1);
+  const auto is_unreadable = [&](const Matrix& operand) {
+    return operand.is_mirrored() && variant.constant("reads_mirrored", 0) == 0;
+  };
+  const auto wants_copy = [&](const Matrix& operand, Index reuse) {
+    if (operand.is_general()) return reuse >= least_reuse_to_align && !is_aligned(operand, alignment);
+    return is_unreadable(operand);
+  };
+  if (wants_copy(problem.a, problem.n()) && plan_with_copy_of_a(plan, problem)) return;
+  if (wants_copy(problem.b, problem.m()) && plan_with_copy_of_a(plan, problem.transposed())) return;
+  if (is_unreadable(problem.a) || is_unreadable(problem.b)) return plan_by_elements(plan, problem);
+  plan_by_tiles(plan, variant, problem);
+}
+
+void plan_halves(Plan& plan, const GemmProblem& problem) {
+  const auto halve = [&](auto part, Index size) {
+    plan_problem(plan, (problem.*part)(0, size / 2));
+    plan_problem(plan, (problem.*part)(size / 2, size - size / 2));
+  };
+  if (problem.k() >= LARGEST_SIDE) return halve(&GemmProblem::depths, problem.k());
+  if (problem.c.batch > 1) return halve(&GemmProblem::batch, problem.c.batch);
+  if (problem.m() > problem.n()) return halve(&GemmProblem::rows, problem.m());
+  halve(&GemmProblem::cols, problem.n());
+}
+
+}  // namespace
+
+bool fits_one_product(const GemmProblem& problem) {
+  constexpr Index most_tasks = Index{1} << 30, least_tile_side = 4;
+  const Index tiles = divide_up(problem.m(), least_tile_side) * divide_up(problem.n(), least_tile_side);
+  return std::max({problem.m(), problem.n(), problem.k()}) < LARGEST_SIDE && tiles * problem.c.batch <= most_tasks;
+}
+
+void plan_problem(Plan& plan, GemmProblem problem) {
+  if (!fits_one_product(problem)) return plan_halves(plan, problem);
+  if (problem.c.view.row_stride != 1) problem = problem.transposed();
+  const auto& [alpha, a, b, beta, c, items] = problem;
+  if (c.view.row_stride != 1 || !has_fast_strides(a.view) || !has_fast_strides(b.view))
+    return plan_by_elements(plan, problem);
+
+  for (std::size_t skip = 0;; ++skip) {
+    const Variant variant =
+        plan.select(gemm,
+                    {axis(a.dtype), axis("a_order", a.view.row_stride == 1 ? "col" : "row"),
+                     axis("b_order", b.view.col_stride == 1 ? "col" : "row"), size("m", c.rows), size("n", c.cols),
+                     size("k", a.cols), size("outputs", c.rows * c.cols * c.batch)},
+                    skip);
+    if (!variant.has_kernel("stage")) return plan_with_variant(plan, variant, problem);
+    if (plan_through_images(plan, variant, problem)) return;
+  }
+}
+
+void plan_gemm(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
+  if (c.empty()) return;
+  GemmProblem problem{alpha, a, b.transposed(), beta, c};
+  problem.a.batch = problem.b.batch = c.batch;
+  if (alpha == 0.0 || a.cols == 0) {
+    if (beta == 1.0) return;
+    problem.alpha = 0;
+    problem.a = {{}, a.dtype, c.rows, 0, general_view(0, 1, 0), c.batch};
+    problem.b = {{}, a.dtype, c.cols, 0, general_view(0, 1, 0), c.batch};
+  }
+  plan_problem(plan, problem);
+}
+
+}  // namespace kiln::blas

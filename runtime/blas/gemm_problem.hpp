@@ -1,0 +1,54 @@
+// What the parts of the gemm planner share.
+#pragma once
+
+#include "../gemm/product.h"
+#include "plan.hpp"
+
+namespace kiln::blas {
+
+// C = alpha A B' + beta C. With B transposed, the two inputs are alike: rows of C or columns of C, by k.
+struct GemmProblem {
+  Scalar alpha;
+  Matrix a, b;
+  Scalar beta;
+  Matrix c;
+  Buffer items{};  // a table of Item, which replaces the scalars and the batch strides
+
+  Index m() const { return c.rows; }
+  Index n() const { return c.cols; }
+  Index k() const { return a.cols; }
+  bool has_items() const { return items != Buffer{}; }
+
+  GemmProblem transposed() const { return {alpha, b, a, beta, c.transposed(), items}; }
+  GemmProblem rows(Index first, Index count) const {
+    return {alpha, a.block(first, 0, count, k()), b, beta, c.block(first, 0, count, n()), items};
+  }
+  GemmProblem cols(Index first, Index count) const { return transposed().rows(first, count).transposed(); }
+  // Later parts add to what the first has written.
+  GemmProblem depths(Index first, Index count) const {
+    return {alpha, a.block(0, first, m(), count), b.block(0, first, n(), count), first == 0 ? beta : 1, c, items};
+  }
+  GemmProblem batch(Index first, Index count) const {
+    return {alpha, a.items(first, count), b.items(first, count), beta, c.items(first, count), items};
+  }
+};
+
+// Whether the sizes and the count of tasks are within a Product's. A problem with items must be.
+bool fits_one_product(const GemmProblem& problem);
+
+// A problem with items must have a C whose rows are adjacent.
+void plan_problem(Plan& plan, GemmProblem problem);
+
+// Cuts a problem into the variant's tiles, none of them sliced.
+Product tiled_product(const Plan& plan, Variant variant, const GemmProblem& problem);
+
+// Slices the tiles that would leave compute units idle, where that pays and `room` partial tiles fit in workspace.
+void slice_last_tiles(const Plan& plan, Variant variant, Index room, Product& product);
+
+// How many work-groups of the variant run at once.
+Index running_groups(const Plan& plan, Variant variant);
+
+// For a variant that stages its operands in images. Returns false, having planned nothing, if it cannot serve.
+bool plan_through_images(Plan& plan, Variant variant, const GemmProblem& problem);
+
+}  // namespace kiln::blas

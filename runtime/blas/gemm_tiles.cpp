@@ -1,0 +1,105 @@
+// Cuts a product into tasks that keep every compute unit busy to the end.
+#include <limits>
+
+#include "gemm_problem.hpp"
+
+namespace kiln::blas {
+namespace {
+
+struct Tile {
+  Index m, n;
+};
+
+// Multiply-adds below which waking a second core costs more than it saves.
+constexpr double least_shared_work = 1 << 19;
+// Packing an element costs about as much as this many multiply-adds.
+constexpr Index packing_cost = 16;
+constexpr Index band_rows = 16;
+
+bool is_triangular(const Matrix& matrix) { return !matrix.is_general() && !matrix.is_mirrored(); }
+
+// For a variant that takes any tile up to its own: tries the grids that give each unit about the same count of tiles,
+// and keeps the one whose busiest unit finishes first.
+Tile even_tile(const GemmProblem& problem, Tile largest, Tile grain, Index units) {
+  const Index m = problem.m(), n = problem.n(), batch = problem.c.batch;
+  if (static_cast<double>(m * n * batch) * problem.k() < least_shared_work) units = 1;
+  const auto side = [](Index size, Index parts, Index multiple) { return round_up(divide_up(size, parts), multiple); };
+  const Index least_rows = divide_up(m, largest.m), least_cols = divide_up(n, largest.n);
+  if (!problem.c.is_general() && units > 1) {
+    // Square tiles let a triangle be listed alone, and several for each unit even out the half-empty ones.
+    Index parts = std::max(least_rows, least_cols);
+    while (parts * (parts + 1) / 2 * batch < 3 * units) ++parts;
+    const Index order = side(std::max(m, n), parts, std::max(grain.m, grain.n));
+    return {std::min(order, largest.m), std::min(order, largest.n)};
+  }
+
+  Tile best = largest;
+  Index least_cost = std::numeric_limits<Index>::max();
+  for (Index rows = least_rows; rows < least_rows + units; ++rows) {
+    const Index turns = divide_up(rows * least_cols * batch, units);
+    for (Index turn = turns; turn < turns + 3; ++turn) {
+      // Tiles of a triangular operand differ in depth, so units must share out the other side.
+      if (is_triangular(problem.b) && rows * batch % units != 0) continue;
+      const Index cols = std::max(least_cols, turn * units / (rows * batch));
+      const Index shared_cols = is_triangular(problem.a) && batch == 1 ? round_up(cols, units) : cols;
+      const Tile tile{side(m, rows, grain.m), side(n, shared_cols, grain.n)};
+      const Index tiles = divide_up(m, tile.m) * divide_up(n, tile.n) * batch;
+      const Index cost = divide_up(tiles, units) * (tile.m * tile.n + packing_cost * (tile.m + tile.n));
+      if (cost < least_cost) best = tile, least_cost = cost;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Index running_groups(const Plan& plan, Variant variant) {
+  return plan.machine().compute_units * variant.constant("kiln_groups_per_unit", 1);
+}
+
+Product tiled_product(const Plan& plan, Variant variant, const GemmProblem& problem) {
+  const auto& [alpha, a, b, beta, c, items] = problem;
+  Tile tile{variant.constant("tile_m"), variant.constant("tile_n")};
+  const Index grain = variant.constant("grain_m", 0);
+  if (grain != 0) tile = even_tile(problem, tile, {grain, variant.constant("grain_n")}, plan.machine().compute_units);
+  const Index rows = divide_up(c.rows, tile.m), cols = divide_up(c.cols, tile.n);
+  const bool triangle = !c.is_general() && c.view.diagonal == 0 && tile.m == tile.n && rows == cols;
+
+  Product product{a.view, b.view, c.view};
+  if (c.dtype != a.dtype) product.c.flags |= VIEW_WIDE;
+  product.m = c.rows, product.n = c.cols, product.k = problem.k();
+  product.tile_m = tile.m, product.tile_n = tile.n;
+  product.tile_rows = rows, product.tile_cols = cols;
+  product.item_tiles = triangle ? rows * (rows + 1) / 2 : rows * cols;
+  product.whole_tiles = product.tasks = product.item_tiles * c.batch;
+  product.slices = 1;
+  product.band = std::min(rows, band_rows);
+  if (is_triangular(a) || is_triangular(b)) {
+    // A GPU hands out tasks one by one, so the deepest go first. A CPU hands out long runs, which must be alike.
+    product.band = is_triangular(a) == (grain == 0) ? 1 : rows;
+    product.backwards = (is_triangular(a) ? a : b).view.lowest != -UNBOUNDED;
+  }
+  return product;
+}
+
+void slice_last_tiles(const Plan& plan, Variant variant, Index room, Product& product) {
+  // What starting a task and gathering its sums cost, each as a length along k.
+  const Index gather_cost = variant.constant("slice_cost"), start_cost = gather_cost / 2;
+  if (product.k <= 2 * gather_cost) return;
+  const Index units = running_groups(plan, variant), last = product.tasks % units;
+  if (last == 0) return;
+
+  Index best = 1, least_cost = product.k + start_cost;
+  for (Index turns = 1; turns <= 4; ++turns) {
+    const Index slices = std::min({turns * units / last, room / last, 2 * product.k / gather_cost});
+    if (slices < 2) continue;
+    const Index cost = divide_up(last * slices, units) * (divide_up(product.k, slices) + start_cost) + gather_cost;
+    if (cost < least_cost) best = slices, least_cost = cost;
+  }
+  if (best == 1) return;
+  product.slices = best;
+  product.whole_tiles -= last;
+  product.tasks = product.whole_tiles + last * best;
+}
+
+}  // namespace kiln::blas

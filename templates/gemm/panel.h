@@ -1,0 +1,142 @@
+// The rows of A or B that a task multiplies, read with little enough arithmetic for a GPU's inner loop.
+// A panel is general or triangular, never mirrored. One of its strides is 1, and the other fits a uint.
+#ifndef KILN_PANEL_H
+#define KILN_PANEL_H
+
+#include "task.h"
+
+// Whether neighbours in k are neighbours in memory.
+#define A_ALONG_K A_ORDER_ROW
+#define B_ALONG_K B_ORDER_COL
+
+typedef struct {
+  const __global Element* first;
+  uint row_stride, k_stride;
+  int rows, depth;
+  int lowest, highest;  // memory is read when lowest <= row - k <= highest
+  int unit;             // row - k along a unit diagonal, or out of reach
+  bool conjugate;
+} Panel;
+
+INLINE Panel make_panel(const __global Element* data, View view, int rows, int depth, bool along_k) {
+  const Index far = 2 * LARGEST_SIDE;
+  const int unit = view.flags & VIEW_UNIT ? view.diagonal : 3 * LARGEST_SIDE;
+  const int lowest = max(view.lowest, -far), highest = min(view.highest, far);
+  return (Panel){data + view.offset,
+                 along_k ? view.row_stride : 1,
+                 along_k ? 1 : view.col_stride,
+                 rows,
+                 depth,
+                 lowest + (lowest == unit),
+                 highest - (highest == unit),
+                 unit,
+                 IS_COMPLEX && (view.flags & VIEW_CONJUGATE)};
+}
+
+INLINE Panel a_panel(Call call, Task task) {
+  return make_panel(call.a, task.a, task.c.rest.rows, task.depth, A_ALONG_K);
+}
+INLINE Panel b_panel(Call call, Task task) {
+  return make_panel(call.b, task.b, task.c.rest.cols, task.depth, B_ALONG_K);
+}
+
+INLINE const __global Element* panel_at(Panel panel, uint row, uint k) {
+  return panel.first + (ulong)row * panel.row_stride + (ulong)k * panel.k_stride;
+}
+
+// Whether a block from column k on stays clear of a triangle's diagonal.
+INLINE bool is_plain_block(Panel panel, int rows, int depth, int k) {
+  return rows - 1 - panel.highest <= k && k <= 1 - depth - panel.lowest;
+}
+
+// Whether it stays clear of the edges as well.
+INLINE bool is_whole_block(Panel panel, int rows, int depth, int k) {
+  return is_plain_block(panel, rows, depth, k) && rows <= panel.rows && k <= panel.depth - depth;
+}
+
+INLINE uint line_stride(Panel panel, bool along_k) { return along_k ? panel.row_stride : panel.k_stride; }
+
+INLINE bool is_within(int2 range, int i) { return range.x <= i && i < range.y; }
+
+// A row or column of a panel, from some element on.
+typedef struct {
+  const __global Element* first;
+  uint stride;
+  int2 read;  // the elements that are read from memory
+  int unit;   // the one on a unit diagonal, or -1
+} Line;
+
+INLINE Line panel_line(Panel panel, int row, int k, bool along_k) {
+  const int room = along_k ? panel.depth - k : panel.rows - row, shift = row - k;
+  const bool inside = along_k ? row < panel.rows : k < panel.depth;
+  const int begin = along_k ? shift - panel.highest : panel.lowest - shift;
+  const int last = along_k ? shift - panel.lowest : panel.highest - shift;
+  const int unit = along_k ? shift - panel.unit : panel.unit - shift;
+  return (Line){panel_at(panel, row, k), along_k ? panel.k_stride : panel.row_stride,
+                (int2)(begin, inside ? min(room, last + 1) : 0), inside && unit < room ? unit : -1};
+}
+
+INLINE bool is_present(Line line, int i) { return is_within(line.read, i) || i == line.unit; }
+
+// Reads the spread's elements, with zeros outside the operand; `whole` promises that there are none. The values are not
+// yet conjugated, so that nothing waits for the loads.
+INLINE void read_line(Element* to, Line line, Spread spread, bool whole) {
+  const uint begin = whole ? 0 : forgotten(line.read.x), length = max(line.read.y - line.read.x, 0);
+  const uint stride = __builtin_constant_p(line.stride) ? line.stride : forgotten(line.stride);
+  const __global Element* next = line.first;
+  UNROLL
+  for (int i = 0; i < spread.count; ++i) {
+    to[i] = (Element)0;
+    if (whole || spread_at(spread, i) - begin < length) to[i] = *next;
+    next += (ulong)(spread_at(spread, i + 1) - spread_at(spread, i)) * stride;
+  }
+  if (whole || (uint)line.unit > spread_at(spread, spread.count - 1)) return;
+  const int unit = forgotten(line.unit);
+  UNROLL
+  for (int i = 0; i < spread.count; ++i) to[i] = spread_at(spread, i) == unit ? ELEMENT_ONE : to[i];
+}
+
+#define LONGEST_SPREAD 64
+
+// Computes a work-item's sums straight from global memory, multiplying no structural zero. It is several times slower
+// than a pattern's own loop, and serves where that loop's result cannot be trusted.
+INLINE void multiply_plainly(Number* sums, Panel a, Panel b, int row, int col, Spread rows, Spread cols) {
+  clear_sums(sums, rows, cols);
+  _Pragma("unroll 1") for (int k = 0; k < a.depth; ++k) {
+    const Line down = panel_line(a, row, k, false), across = panel_line(b, col, k, false);
+    Element x[LONGEST_SPREAD], y[LONGEST_SPREAD];
+    read_line(x, down, rows, false);
+    read_line(y, across, cols, false);
+    UNROLL
+    for (int j = 0; j < cols.count; ++j) {
+      if (!is_present(across, spread_at(cols, j))) continue;
+      const Number factor = conjugate_if(b.conjugate, to_number(y[j]));
+      UNROLL
+      for (int i = 0; i < rows.count; ++i) {
+        Number* sum = sums + j * rows.count + i;
+        const Number next = times_plus(conjugate_if(a.conjugate, to_number(x[i])), factor, *sum);
+        *sum = is_present(down, spread_at(rows, i)) ? next : *sum;
+      }
+    }
+  }
+}
+
+INLINE bool all_finite(const Number* sums, int count) {
+  Number poison = from_real(0);
+  UNROLL
+  for (int i = 0; i < count; ++i) poison = fma(sums[i], (Number)0, poison);
+  return is_zero(poison);
+}
+
+// Fast loops fill a triangle with zeros, and zero times Inf is NaN, so sums that are not finite are then in doubt.
+INLINE bool multiplied_a_zero(Task task, const Number* sums, int count) {
+  return (has_structural_zeros(task.a) || has_structural_zeros(task.b)) && !all_finite(sums, count);
+}
+
+// Writes a work-item's sums, whose first lies at (row, col) of the tile, after computing them again if `doubt` says so.
+INLINE void finish_task(Call call, Task task, bool doubt, Number* sums, int row, int col, Spread rows, Spread cols) {
+  if (doubt) multiply_plainly(sums, a_panel(call, task), b_panel(call, task), row, col, rows, cols);
+  update_result(result_from(task.c, row, col), sums, rows, cols);
+}
+
+#endif

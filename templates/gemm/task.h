@@ -1,0 +1,97 @@
+// What one work-group of any gemm pattern is to compute.
+#ifndef KILN_TASK_H
+#define KILN_TASK_H
+
+#include "product.h"
+#include "tile_result.h"
+
+// `items` is null for a strided batch, and `partials` when no tile is sliced.
+#define GEMM_ARGUMENTS                                                                              \
+  Product product, Number alpha, Number beta, const __global Element *restrict a_data,              \
+      const __global Element *restrict b_data, __global Element *c_data, __global Number *partials, \
+      const __global Item *items
+#define GEMM_CALL ((Call){product, alpha, beta, a_data, b_data, c_data, partials, items})
+
+typedef struct {
+  Product p;
+  Number alpha, beta;
+  const __global Element *a, *b;
+  __global Element* c;
+  __global Number* partials;
+  const __global Item* items;
+} Call;
+
+// c = alpha a b' + beta c over `depth` columns of a and b, whose views start at the task's first row and column.
+typedef struct {
+  View a, b;
+  int depth;
+  Result c;
+} Task;
+
+// The columns [x, y) in which the first `rows` rows of a view are not all zero.
+INLINE int2 nonzero_columns(View view, int rows, int cols) {
+  if (view.flags & VIEW_MIRRORED) return (int2)(0, cols);
+  return (int2)(max((Index)0, -view.highest), min((Index)cols, rows - view.lowest));
+}
+
+INLINE bool has_structural_zeros(View view) {
+  return !(view.flags & VIEW_MIRRORED) && (view.lowest > -LARGEST_SIDE || view.highest < LARGEST_SIDE);
+}
+
+INLINE View item_view(View view, Index shift, int row, int col) {
+  view.offset += shift;
+  view.row_bend = view.col_bend = 0;  // never packed here, and this tells the compiler
+  return moved(view, row, col);
+}
+
+// A whole tile, over all of k.
+INLINE Task tile_task(Call call, uint tile) {
+  const Product p = call.p;
+  const Corner at = tile_corner(p, tile);
+  Index a = at.item * p.a.batch_stride, b = at.item * p.b.batch_stride, c = at.item * p.c.batch_stride;
+  if (call.items) {
+    const __global Item* item = call.items + at.item;
+    a = item->a, b = item->b, c = item->c;
+    call.alpha = *(const __global Number*)item->alpha;
+    call.beta = *(const __global Number*)item->beta;
+  }
+  const Extent size = {min(p.tile_m, p.m - at.row), min(p.tile_n, p.n - at.col)};
+  const Result result = {call.c, item_view(p.c, c, at.row, at.col), size, call.alpha, call.beta};
+  const bool unstored = stores_nothing(size, result.view);
+  return (Task){item_view(p.a, a, at.row, 0), item_view(p.b, b, at.col, 0), is_zero(call.alpha) || unstored ? 0 : p.k,
+                result};
+}
+
+// The task's columns leave out what is zero in a triangular operand, and start at a multiple of `step`.
+INLINE Task task_at(Call call, uint index, int step) {
+  const Product p = call.p;
+  const bool sliced = index >= p.whole_tiles;
+  const uint partial = index - p.whole_tiles;
+  Task task = tile_task(call, sliced ? p.whole_tiles + partial / p.slices : index);
+  const int2 in_a = nonzero_columns(task.a, task.c.rest.rows, task.depth);
+  const int2 in_b = nonzero_columns(task.b, task.c.rest.cols, task.depth);
+  int begin = max(in_a.x, in_b.x) / step * step, end = min(in_a.y, in_b.y);
+  if (sliced) {
+    const uint steps = (max(end - begin, 0) + step - 1) / step, length = (steps + p.slices - 1) / p.slices * step;
+    begin += partial % p.slices * length;
+    end = min(end, begin + (int)length);
+    const Index offset = p.partials + (Index)partial * p.tile_m * p.tile_n;
+    const View view = {offset, 1, p.tile_m, 0, -UNBOUNDED, UNBOUNDED, 0, VIEW_WIDE};
+    task.c = (Result){(__global Element*)call.partials, view, task.c.rest, from_real(1), from_real(0)};
+  }
+  task.a = moved(task.a, 0, begin);
+  task.b = moved(task.b, 0, begin);
+  task.depth = max(end - begin, 0);
+  return task;
+}
+
+// One element's sum over the columns [x, y), for any structure, multiplying no structural zero.
+INLINE Number careful_sum(Call call, Task task, int row, int col, int2 columns) {
+  Number sum = from_real(0);
+  for (int k = columns.x; k < columns.y; ++k)
+    if (!is_structural_zero(task.a, row, k) && !is_structural_zero(task.b, col, k))
+      sum = times_plus(element(call.a, task.a, row, k), element(call.b, task.b, col, k), sum);
+  return sum;
+}
+
+#endif

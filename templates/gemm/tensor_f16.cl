@@ -1,0 +1,78 @@
+// Half and bf16 GEMM on Hopper's tensor cores. Two warp groups each multiply 64 columns of B, so to wgmma B is the left
+// operand and the sums are C's transpose.
+#define TILE_N 128
+#include "staging.h"
+
+// The planner copies large operands that are not aligned to this many bytes, because staging them is slow.
+enum { slice_cost = 768, wanted_alignment = 16 };
+
+#define SUMS (TILE_M / 2)
+
+_Static_assert(TILE_M == 128 || TILE_M == 256, "wgmma is written out for 128 and 256 rows");
+
+#if DTYPE_F16
+#define TYPES ".f32.f16.f16 "
+#else
+#define TYPES ".f32.bf16.bf16 "
+#endif
+
+INLINE void wgmma(float* sums, ulong left, ulong right) {
+#if TILE_M == 256
+  __asm__ volatile("wgmma.mma_async.sync.aligned.m64n256k16" TYPES NAMES_128 ", %128, %129, 1, 1, 1, %130, %131;"
+                   : SUMS_64(sums, 0), SUMS_64(sums, 64)
+#else
+  __asm__ volatile("wgmma.mma_async.sync.aligned.m64n128k16" TYPES NAMES_64 ", %64, %65, 1, 1, 1, %66, %67;"
+                   : SUMS_64(sums, 0)
+#endif
+                   : "l"(left), "l"(right), "n"(!B_ALONG_K), "n"(!A_ALONG_K));
+}
+
+INLINE ulong describe(const __local uint4* block, int k, bool along_k) {
+  return wgmma_descriptor(local_address(block), along_k ? 16 : 128 * LINE, 1024, true) + (along_k ? k / CHUNK : k * 8);
+}
+
+// Neighbouring work-items trade pairs of rows, so that each holds runs of four and a quad writes whole sectors.
+INLINE void gather_runs(float* sums, const float* pairs) {
+  const bool odd = get_local_id(0) % 2;
+  UNROLL
+  for (int i = 0; i < SUMS / 2; ++i) {
+    const int run = i / 4, col = i / 2 % 2, row = i % 2;
+    const float upper = pairs[8 * run + 2 * col + row], lower = pairs[8 * run + 4 + 2 * col + row];
+    const float other = from_neighbour(odd ? upper : lower);
+    sums[col * SUMS / 2 + 4 * run + row] = odd ? other : upper;
+    sums[col * SUMS / 2 + 4 * run + 2 + row] = odd ? lower : other;
+  }
+}
+
+INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring) {
+  const uint id = get_local_id(0);
+  const int depth = task_at(call, index, tile_k).depth;
+  float pairs[SUMS] = {0};
+  uint in_use = 0;  // the barrier that frees the stage of the wgmmas still running
+  _Pragma("unroll 1") for (int k = 0; k < depth; k += tile_k) {
+    const __local Stage* stage = stages + ring->stage;
+    wait_until_full(*ring);
+    if (FENCE) publish_to_tensor_cores();
+    wgmma_begin();
+    UNROLL
+    for (int step = 0; step < tile_k; step += 16)
+      wgmma(pairs, describe(stage->b + id / WARP_GROUP * 8 * 64, step, B_ALONG_K), describe(stage->a, step, A_ALONG_K));
+    wgmma_commit();
+    WGMMA_WAIT(1);
+    if (k > 0 && id % WARP == 0) mbarrier_arrive(in_use);
+    in_use = empty_barrier(*ring);
+    *ring = next_stage(*ring);
+  }
+  WGMMA_WAIT(0);
+  wgmma_settle(pairs, SUMS);
+  if (depth > 0 && id % WARP == 0) mbarrier_arrive(in_use);
+
+  float sums[SUMS];
+  gather_runs(sums, pairs);
+  const Spread rows = {SUMS / 2, 4, 16}, cols = {2, 1, 8};
+  const Task task = task_at(call, forgotten(index), tile_k);
+  const int row = id % 2 * 8 + id / 2 % 2 * 4, col = id / WARP * 16 + id % WARP / 4;
+  finish_task(call, task, multiplied_a_zero(task, sums, SUMS), sums, row, col, rows, cols);
+}
+
+#include "roles.h"
