@@ -32,15 +32,24 @@ INLINE Number times_plus(Number a, Number b, Number c) {
   return (Number)(fma(-a.y, b.y, fma(a.x, b.x, c.x)), fma(a.y, b.x, fma(a.x, b.y, c.y)));
 }
 
-// Scales both sides by powers of two first, so that nothing overflows or underflows unless the quotient does.
+// Products and quotients of numbers between 1 / MODERATE and MODERATE are far from overflow and underflow.
+#define MODERATE 0x1p40f
+INLINE bool is_moderate(Number x) {
+  const Real size = fabs(x.x) + fabs(x.y);
+  return 1 / MODERATE <= size && size <= MODERATE;
+}
+
+INLINE Number moderate_quotient(Number a, Number b) {
+  return b.y == 0 ? a / b.x : times(a, conjugate(b)) / fma(b.x, b.x, b.y * b.y);
+}
+
+// Other sizes are scaled by powers of two first, so that nothing overflows or underflows unless the quotient does.
 INLINE Number quotient(Number a, Number b) {
+  if (is_moderate(a) && is_moderate(b)) return moderate_quotient(a, b);
   int a_exponent, b_exponent;
   frexp(fmax(fabs(a.x), fabs(a.y)), &a_exponent);
   frexp(fmax(fabs(b.x), fabs(b.y)), &b_exponent);
-  a = ldexp(a, -a_exponent);
-  b = ldexp(b, -b_exponent);
-  const Number scaled = b.y == 0 ? a / b.x : times(a, conjugate(b)) / fma(b.x, b.x, b.y * b.y);
-  return ldexp(scaled, a_exponent - b_exponent);
+  return ldexp(moderate_quotient(ldexp(a, -a_exponent), ldexp(b, -b_exponent)), a_exponent - b_exponent);
 }
 #else
 #define IS_COMPLEX 0

@@ -76,6 +76,17 @@ INLINE Simd load_lanes(const __global Element* first, int count) {
   return x.simd;
 }
 
+// Writes the first `count` lanes.
+INLINE void store_lanes(__global Element* first, Simd x, int count) {
+  if (count >= LANES) return store_simd(first, x);
+  const Lanes lanes = {x};
+  UNROLL
+  for (int i = 0; i < LANES - 1; ++i) {
+    if (i >= count) break;
+    first[i] = to_element(lanes.at[i]);
+  }
+}
+
 INLINE Simd conjugate_simd(Simd x) {
   if (IS_COMPLEX) x.odd = -x.odd;
   return x;
