@@ -30,6 +30,7 @@ inline constexpr std::array<DtypeTraits, 8> dtype_table{{{"f32", 4, KILN_F32, KI
 
 constexpr const DtypeTraits& traits(kiln_dtype dtype) { return dtype_table[dtype]; }
 constexpr bool is_complex(kiln_dtype dtype) { return traits(dtype).real != dtype; }
+constexpr bool is_narrow(kiln_dtype dtype) { return traits(dtype).number != dtype; }
 
 // A value already rounded to the type that kernels compute in, so that tests for 0 and 1 agree with theirs.
 using Scalar = std::complex<double>;
