@@ -1,0 +1,163 @@
+#include "backends/llvm.hpp"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "frontend/clang.hpp"
+#include "frontend/source.hpp"
+#include "support/cache.hpp"
+
+namespace kiln::compiler {
+namespace {
+
+thread_local const char* compiling = "";
+
+// LLVM cannot unwind from here. No pack has been touched yet, so ending the process loses nothing.
+void end_on_fatal_error(void*, const char* reason, bool) {
+  fmt::print(stderr, "\nkiln: LLVM cannot compile {}: {}\n", compiling, reason);
+  std::_Exit(1);
+}
+
+void collect_error(const llvm::DiagnosticInfo* diagnostic, void* errors) {
+  if (diagnostic->getSeverity() != llvm::DS_Error) return;
+  llvm::raw_string_ostream stream(*static_cast<std::string*>(errors));
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  diagnostic->print(printer);
+  stream << '\n';
+}
+
+llvm::TargetMachine* create_machine(const Machine& machine) {
+  static std::once_flag started;
+  std::call_once(started, [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
+    llvm::install_fatal_error_handler(end_on_fatal_error);
+  });
+  std::string problem;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(machine.triple, problem);
+  if (!target) throw Error("{}", problem);
+  llvm::TargetOptions options;
+  options.MCOptions.AsmVerbose = true;
+  return target->createTargetMachine(machine.triple, machine.cpu, machine.features, options, llvm::Reloc::PIC_,
+                                     std::nullopt, llvm::CodeGenOptLevel::Aggressive);
+}
+
+// Reads only the functions that the module calls, and makes them code for the module's chip.
+void link_needed(llvm::Module& module, std::unique_ptr<llvm::MemoryBuffer> bitcode) {
+  llvm::SMDiagnostic problem;
+  std::unique_ptr<llvm::Module> library = llvm::getLazyIRModule(std::move(bitcode), problem, module.getContext());
+  if (!library) throw Error("cannot read the builtins: {}", problem.getMessage().str());
+  llvm::consumeError(library->materializeMetadata());
+  while (!library->named_metadata_empty()) library->eraseNamedMetadata(&*library->named_metadata_begin());
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+  if (llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded)) {
+    throw SourceError("the source declares a builtin in a way of its own");
+  }
+}
+
+bool is_kernel(const llvm::Function& function) { return function.hasMetadata("kernel_arg_addr_space"); }
+
+// Everything is inlined into the kernels, as the vendors' compilers do, since calls are slow on a GPU.
+void keep_only_kernels(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+    if (!function.hasFnAttribute(llvm::Attribute::NoInline)) function.addFnAttr(llvm::Attribute::AlwaysInline);
+    if (!is_kernel(function)) function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.isDeclaration() || variable.hasAppendingLinkage()) continue;
+    variable.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+}
+
+}  // namespace
+
+Builtins::Builtins(const std::string& chip_source, const std::string& libclc)
+    : source_(installed("share/kiln/builtins") / chip_source), libclc_(Path(KILN_LIBCLC) / libclc) {}
+
+std::string Builtins::identity() const {
+  if (!std::filesystem::exists(libclc_)) throw Error("{} is missing; install libclc-19", libclc_.string());
+  return digest({clang_version(), read_source(source_, {}).text, read_file(libclc_)});
+}
+
+void Builtins::link_into(llvm::Module& module, const Words& flags) const {
+  std::call_once(compiled_, [&] {
+    llvm::LLVMContext context;
+    llvm::raw_string_ostream stream(bitcode_);
+    llvm::WriteBitcodeToFile(*emit_module(read_source(source_, {}).text, flags, context), stream);
+  });
+  link_needed(module, llvm::MemoryBuffer::getMemBuffer(bitcode_));
+  auto libclc = llvm::MemoryBuffer::getFile(libclc_.string(), false, false);
+  if (!libclc) throw Error("cannot read {}: {}", libclc_.string(), libclc.getError().message());
+  link_needed(module, std::move(*libclc));
+}
+
+Words Machine::clang_flags() const {
+  Words flags{"-triple", triple, "-target-cpu", cpu};
+  for (const std::string& feature : split(features, ',')) flags.insert(flags.end(), {"-target-feature", feature});
+  return flags;
+}
+
+Compilation::Compilation(std::string name, const std::string& source, const Words& flags, const Machine& machine,
+                         const Builtins& builtins)
+    : name_(std::move(name)), context_(std::make_unique<llvm::LLVMContext>()), machine_(create_machine(machine)) {
+  compiling = name_.c_str();
+  module_ = emit_module(source, flags, *context_);
+  context_->setDiagnosticHandlerCallBack(collect_error, &errors_);
+  builtins.link_into(*module_, machine.clang_flags());
+  keep_only_kernels(*module_);
+}
+
+Compilation::~Compilation() { compiling = ""; }
+
+void Compilation::optimise() {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+  auto* machine = reinterpret_cast<LLVMTargetMachineRef>(machine_.get());
+  llvm::cantFail(llvm::unwrap(LLVMRunPasses(llvm::wrap(module_.get()), "always-inline,default<O3>", machine, options)));
+  LLVMDisposePassBuilderOptions(options);
+
+  Words undefined;
+  for (const llvm::GlobalValue& value : module_->global_values()) {
+    if (!value.isDeclaration() || value.use_empty() || value.getName().starts_with("llvm.")) continue;
+    const std::string signature = llvm::demangle(value.getName());
+    add_once(undefined, signature.substr(0, signature.find('(')));
+  }
+  if (!undefined.empty()) {
+    throw SourceError("this back end has no definition of {}\n  a driver may have one: pack with --deferred",
+                      join(undefined));
+  }
+}
+
+std::string Compilation::emit(Output output) {
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  const std::unique_ptr<llvm::Module> lowered = llvm::CloneModule(*module_);
+  llvm::legacy::PassManager passes;
+  const auto type = output == Output::object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
+  if (machine_->addPassesToEmitFile(passes, stream, nullptr, type)) throw Error("LLVM cannot write this kind of file");
+  passes.run(*lowered);
+  if (!errors_.empty()) throw SourceError("{}", errors_);
+  return std::string(bytes);
+}
+
+}  // namespace kiln::compiler

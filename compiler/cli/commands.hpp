@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace kiln::compiler {
+
+Command pack_command();
+Command inspect_command();
+Command verify_command();
+Command devices_command();
+Command explain_command();
+
+}  // namespace kiln::compiler

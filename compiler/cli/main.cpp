@@ -1,0 +1,8 @@
+#include "cli/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace kiln::compiler;
+  return run_command_line("kiln",
+                          {pack_command(), inspect_command(), verify_command(), devices_command(), explain_command()},
+                          Words(argv + 1, argv + argc));
+}

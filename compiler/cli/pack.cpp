@@ -1,0 +1,158 @@
+#include "cli/commands.hpp"
+#include "frontend/clang.hpp"
+#include "pack/build.hpp"
+#include "pack/write.hpp"
+
+namespace kiln::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+
+Path folder_option(const Arguments& arguments, const std::string& name, const Path& under_prefix) {
+  return arguments.has(name) ? Path(arguments.one(name)) : installed(under_prefix);
+}
+
+// A folder stands for its manifests, or if it has none, for its .cl files.
+std::vector<Path> input_files(const Path& input) {
+  if (!fs::exists(input)) throw Error("there is no file {}", input.string());
+  if (!fs::is_directory(input)) return {input};
+  for (const char* extension : {".toml", ".cl"}) {
+    if (std::vector<Path> files = files_under(input, extension); !files.empty()) return files;
+  }
+  throw Error("{} holds no manifest and no .cl file", input.string());
+}
+
+std::vector<Pattern> read_patterns(const Words& inputs) {
+  std::vector<Pattern> patterns;
+  for (const std::string& input : inputs) {
+    for (const Path& file : input_files(input)) {
+      Pattern pattern = read_pattern(file);
+      const Pattern* namesake = find_named(patterns, pattern.name);
+      if (namesake && !fs::equivalent(namesake->file, file)) {
+        throw Error("{} and {} are both called {}; rename one", namesake->file.string(), file.string(), pattern.name);
+      }
+      if (!namesake) patterns.push_back(std::move(pattern));
+    }
+  }
+  return patterns;
+}
+
+std::string definition(const std::string& option) {
+  const std::size_t equals = option.find('=');
+  const std::string name = option.substr(0, equals), value = equals == option.npos ? "1" : option.substr(equals + 1);
+  if (!is_word(name.substr(0, name.find('('))) || option.find_first_of("\r\n") != option.npos ||
+      value.ends_with('\\')) {
+    throw Error("-D takes NAME or NAME=VALUE on one line, and not \"{}\"", option);
+  }
+  return fmt::format("#define {} {}\n", name, value);
+}
+
+BuildSettings read_settings(const Arguments& arguments, const Path& templates) {
+  BuildSettings settings{.opencl_options = arguments.opencl_options,
+                         .emit_folder = arguments.one("emit-source"),
+                         .verbose = arguments.has("verbose"),
+                         .jobs = arguments.jobs()};
+  clang_flags(settings.opencl_options);
+  for (const std::string& folder : arguments.all("include")) settings.include_folders.emplace_back(folder);
+  settings.include_folders.push_back(templates / "include");
+  for (const std::string& option : arguments.all("define")) settings.definitions += definition(option);
+  return settings;
+}
+
+Selection read_selection(const Arguments& arguments) {
+  Selection selection{arguments.list("family"), arguments.list("dtype")};
+  for (const std::string& file : arguments.all("trace")) {
+    const Words names = split(read_text(file), '\n');
+    if (names.empty()) throw Error("the trace {} is empty; run the program with KILN_TRACE set to it", file);
+    for (const std::string& name : names) add_once(selection.trace, name);
+  }
+  return selection;
+}
+
+TargetRequest read_request(const Arguments& arguments) {
+  TargetRequest request{.tables = folder_option(arguments, "tables", "share/kiln/targets"),
+                        .table = arguments.one("table"),
+                        .device = arguments.one("device"),
+                        .deferred = arguments.has("deferred")};
+  for (const std::string& target : arguments.list("target")) add_once(request.targets, target);
+  if (request.targets.empty()) request.targets = {"local"};
+  return request;
+}
+
+// In the syntax that Make and Ninja read.
+std::string dependency_rule(const Path& output, const std::vector<Path>& inputs) {
+  const auto escaped = [](const Path& path) {
+    std::string text;
+    for (const char letter : fs::absolute(path).string()) {
+      if (letter == ' ' || letter == '#') text += '\\';
+      text.append(letter == '$' ? 2 : 1, letter);
+    }
+    return text;
+  };
+  Words files;
+  for (const Path& input : inputs) add_once(files, escaped(input));
+  return escaped(output) + ": " + join(files, " \\\n  ") + '\n';
+}
+
+void pack(const Arguments& arguments) {
+  const Path templates = folder_option(arguments, "templates", "share/kiln/templates");
+  const bool is_blas = arguments.operands.empty();
+  const bool only_emits = arguments.has("emit-source") && !arguments.has("output") && !arguments.has("install");
+  const bool compiles = !arguments.has("dry-run") && !only_emits;
+  const Path output = compiles ? arguments.output(is_blas ? "blas" : arguments.operands.front()) : "";
+  const BuildSettings settings = read_settings(arguments, templates);
+  const Selection selection = read_selection(arguments);
+  const std::vector<Pattern> patterns = read_patterns(is_blas ? Words{templates} : arguments.operands);
+  Words blas_patterns;
+  for (const Path& manifest : files_under(templates, ".toml")) blas_patterns.push_back(pattern_name(manifest));
+
+  std::vector<Target> targets;
+  std::vector<Path> inputs;
+  for (const Destination& destination : resolve_targets(read_request(arguments))) {
+    const Expansion expansion = expand(patterns, blas_patterns, destination.table, selection);
+    if (expansion.instances.empty()) throw Error("no rule or fallback selects a variant for {}", destination.name);
+    const TargetBuild build(destination, expansion, settings);
+    std::ranges::copy(build.files_read(), std::back_inserter(inputs));
+    if (compiles) add_target(targets, build.run());
+    if (!arguments.has("dry-run")) continue;
+    for (const Instance& instance : expansion.instances) fmt::print("{} {}\n", destination.name, instance.name);
+  }
+  if (!compiles) return;
+
+  publish_pack(targets, output, arguments.has("install"));
+  for (const Pattern& pattern : patterns) inputs.push_back(pattern.file);
+  if (arguments.has("depfile")) write_file(arguments.one("depfile"), dependency_rule(output, inputs));
+  settings.cache.trim();
+}
+
+}  // namespace
+
+Command pack_command() {
+  return {"pack",
+          "[MANIFEST | SOURCE.cl | FOLDER]...",
+          "Compile kernels into a pack; with no input, the BLAS",
+          0,
+          any_number,
+          {{"target,t", "TARGET", "local (the default), sm_90a, gfx1100, ptx...; may be repeated"},
+           output_option,
+           install_option,
+           {"deferred", "", "write checked sources, for `kiln-device build` to compile"},
+           device_option,
+           {"family", "LIST", "only these families"},
+           {"dtype", "LIST", "only these dtypes"},
+           {"trace", "FILE", "only the variants that KILN_TRACE recorded, and their fallbacks"},
+           {"include,I", "FOLDER", "look here for included files"},
+           {"define,D", "NAME[=VALUE]", "define a macro; OpenCL's -cl-* options are taken too"},
+           {"table", "FILE", "take rules and limits from this target file, by path or name"},
+           {"tables", "FOLDER", "use these target files in place of Kiln's"},
+           {"templates", "FOLDER", "use these BLAS templates in place of Kiln's"},
+           {"dry-run", "", "list the variants, and compile nothing"},
+           {"emit-source", "FOLDER", "leave each variant's source here, and with -o its assembly and binary"},
+           {"depfile", "FILE", "list the files that were read, for Make or Ninja"},
+           {"verbose,v", "", "show each cross-compiled kernel's registers and spills"},
+           jobs_option},
+          pack,
+          true};
+}
+
+}  // namespace kiln::compiler

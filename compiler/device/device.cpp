@@ -1,0 +1,80 @@
+#include "device/device.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "support/error.hpp"
+
+namespace kiln::format {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceIdentity, architecture, device_name, device_version, driver_version,
+                                   platform_version)
+}  // namespace kiln::format
+
+namespace kiln::compiler {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, local_memory, max_work_group, vector_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, platform, index, identity, type, vendor, limits, has_double, has_half,
+                                   rounds_correctly)
+
+namespace {
+
+bool matches(const format::RecipeT& recipe, const Device& device) {
+  return (recipe.device_type.empty() || recipe.device_type == device.type) &&
+         (recipe.architecture.empty() || recipe.architecture == device.identity.architecture) &&
+         lower_case(device.vendor).find(lower_case(recipe.vendor)) != std::string::npos &&
+         recipe.vector_bytes <= device.limits.vector_bytes;
+}
+
+auto specificity(const format::RecipeT& recipe) {
+  return std::tuple(!recipe.architecture.empty(), !recipe.vendor.empty(), recipe.vector_bytes);
+}
+
+}  // namespace
+
+std::string to_json(const std::vector<Device>& devices) {
+  return nlohmann::json(devices).dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+Outcome run_worker(const Words& arguments, Words settings) {
+  const TemporaryFolder driver_cache;
+  settings.push_back("POCL_CACHE_DIR=" + driver_cache.path().string());
+  settings.emplace_back("CUDA_CACHE_DISABLE=1");
+  Words command{installed("bin/kiln-device")};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return run_program(command, settings);
+}
+
+std::vector<Device> list_devices() {
+  const TemporaryFolder folder;
+  const Path list = folder / "devices.json";
+  const Outcome outcome = run_worker({"describe", list});
+  if (!outcome.failure.empty()) {
+    throw Error("kiln-device {} while listing the devices\n{}", outcome.failure, outcome.output);
+  }
+  return nlohmann::json::parse(read_file(list));
+}
+
+std::vector<Device> choose_devices(const std::string& choice) {
+  const std::vector<Device> all = list_devices();
+  if (all.empty()) {
+    throw Error("this machine has no OpenCL device\n  install a driver, such as Debian's pocl-opencl-icd");
+  }
+  const auto number = parse_integer(choice);
+  std::vector<Device> chosen;
+  for (const Device& device : all) {
+    const bool wanted = number ? *number == &device - all.data()
+                               : lower_case(device.identity.device_name).find(lower_case(choice)) != std::string::npos;
+    if (wanted && std::ranges::count(chosen, device.identity, &Device::identity) == 0) chosen.push_back(device);
+  }
+  if (chosen.empty()) throw Error("no device is numbered or named \"{}\"; `kiln devices` lists them", choice);
+  return chosen;
+}
+
+std::optional<std::size_t> best_recipe(const std::vector<format::RecipeT>& recipes, const Device& device) {
+  std::optional<std::size_t> best;
+  for (std::size_t i = 0; i < recipes.size(); ++i) {
+    if (matches(recipes[i], device) && (!best || specificity(recipes[i]) > specificity(recipes[*best]))) best = i;
+  }
+  return best;
+}
+
+}  // namespace kiln::compiler

@@ -1,0 +1,16 @@
+// The only code of the compiler that calls a driver. It is part of kiln-device alone.
+#pragma once
+
+#include "device/device.hpp"
+
+namespace kiln::compiler {
+
+std::vector<Device> describe_devices();
+
+enum class Job { compile, load };
+
+// Works through the variants of job.kiln in the folder. For each it writes a file named by the variant's position,
+// which holds the binary after compiling, and nothing after loading.
+void run_job(Job job, unsigned platform, unsigned device, const Path& folder);
+
+}  // namespace kiln::compiler

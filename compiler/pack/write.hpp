@@ -1,0 +1,21 @@
+#pragma once
+
+#include "pack/target.hpp"
+#include "support/files.hpp"
+
+namespace kiln::compiler {
+
+// The bytes of a pack file. They depend on nothing but the targets.
+std::string encode_pack(const std::vector<Target>& targets);
+
+// Appends a target, numbering its name (local, local-2) if that is taken.
+void add_target(std::vector<Target>& targets, Target target);
+
+// Writes a pack that the user asked for, and says what it holds. With `keep_current`, a file that already has these
+// bytes is left untouched.
+void publish_pack(const std::vector<Target>& targets, const Path& path, bool keep_current);
+
+// Where --install puts a pack: the user's data folder, or for root the packs folder of this installation.
+Path install_path(const Path& file_name);
+
+}  // namespace kiln::compiler

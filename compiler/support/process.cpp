@@ -1,0 +1,68 @@
+#include "support/process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "support/error.hpp"
+
+namespace kiln::compiler {
+namespace {
+
+std::vector<char*> null_terminated(const Words& words) {
+  std::vector<char*> pointers;
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Words environment_with(const Words& settings) {
+  Words environment = settings;
+  for (char** entry = environ; *entry; ++entry) {
+    const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
+    const auto replaces = [&](const std::string& setting) { return setting.starts_with(name); };
+    if (std::ranges::none_of(settings, replaces)) environment.emplace_back(*entry);
+  }
+  return environment;
+}
+
+std::string describe_failure(int status) {
+  if (WIFSIGNALED(status)) return fmt::format("crashed ({})", strsignal(WTERMSIG(status)));
+  return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+}  // namespace
+
+Outcome run_program(const Words& command, const Words& settings) {
+  const TemporaryFolder folder;
+  const Path log = folder / "log";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawn(&child, command.front().c_str(), &actions, nullptr, null_terminated(command).data(),
+                                null_terminated(environment_with(settings)).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw Error("cannot run {}: {}", command.front(), std::strerror(error));
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) throw Error("cannot wait for {}: {}", command.front(), std::strerror(errno));
+  }
+  return {describe_failure(status), trimmed(read_file(log))};
+}
+
+std::optional<Path> find_on_path(const std::string& program) {
+  const char* path = std::getenv("PATH");
+  for (const std::string& folder : split(path ? path : "", ':')) {
+    const Path candidate = Path(folder) / program;
+    if (access(candidate.c_str(), X_OK) == 0) return candidate;
+  }
+  return std::nullopt;
+}
+
+}  // namespace kiln::compiler
