@@ -10,18 +10,12 @@ enum { slice_cost = 768, wanted_alignment = 16 };
 
 _Static_assert(TILE_M == 128 || TILE_M == 256, "wgmma is written out for 128 and 256 rows");
 
-#if DTYPE_F16
-#define TYPES ".f32.f16.f16 "
-#else
-#define TYPES ".f32.bf16.bf16 "
-#endif
-
 INLINE void wgmma(float* sums, ulong left, ulong right) {
 #if TILE_M == 256
-  __asm__ volatile("wgmma.mma_async.sync.aligned.m64n256k16" TYPES NAMES_128 ", %128, %129, 1, 1, 1, %130, %131;"
+  __asm__ volatile("wgmma.mma_async.sync.aligned.m64n256k16" MMA_TYPES NAMES_128 ", %128, %129, 1, 1, 1, %130, %131;"
                    : SUMS_64(sums, 0), SUMS_64(sums, 64)
 #else
-  __asm__ volatile("wgmma.mma_async.sync.aligned.m64n128k16" TYPES NAMES_64 ", %64, %65, 1, 1, 1, %66, %67;"
+  __asm__ volatile("wgmma.mma_async.sync.aligned.m64n128k16" MMA_TYPES NAMES_64 ", %64, %65, 1, 1, 1, %66, %67;"
                    : SUMS_64(sums, 0)
 #endif
                    : "l"(left), "l"(right), "n"(!B_ALONG_K), "n"(!A_ALONG_K));

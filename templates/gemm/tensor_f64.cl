@@ -17,8 +17,8 @@ typedef struct {
   Number at[2][2];  // row, k
 } Patch;
 
-INLINE Patch read_patch(const __local uint4* block, int row, int part, bool along_k, bool conjugate) {
-  const uint lane = get_local_id(0) % 4, chunk = lane < 2 ? lane : lane + 4;
+INLINE Patch read_patch(const __local uint4* square, int part, bool along_k, bool conjugate) {
+  const uint pair = get_local_id(0) % WARP / 4 * 2, lane = get_local_id(0) % 4, chunk = lane < 2 ? lane : lane + 4;
   Patch patch;
   UNROLL
   for (int i = 0; i < 2; ++i) {
@@ -26,7 +26,7 @@ INLINE Patch read_patch(const __local uint4* block, int row, int part, bool alon
     for (int j = 0; j < 2; ++j) {
       const uint k = IS_COMPLEX ? chunk ^ 2 * j : (chunk ^ 2 * part) * 2 + j;
       const int e = IS_COMPLEX ? 0 : along_k ? j : i;
-      const Chunk x = {block[chunk_index(row % 16 + i, k, along_k) + row / 16 * 128]};
+      const Chunk x = {square[chunk_index(pair + i, k, along_k)]};
       patch.at[i][j] = conjugate_if(conjugate, x.at[e]);
     }
   }
@@ -80,10 +80,10 @@ INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ri
       Patch a[DOWN], b[ACROSS];
       UNROLL
       for (int i = 0; i < DOWN; ++i)
-        a[i] = read_patch(stage->a + 8 * top, pair + 16 * i, part, A_ALONG_K, task.a.flags & VIEW_CONJUGATE);
+        a[i] = read_patch(stage->a + 8 * (top + 16 * i), part, A_ALONG_K, task.a.flags & VIEW_CONJUGATE);
       UNROLL
       for (int j = 0; j < ACROSS; ++j)
-        b[j] = read_patch(stage->b + 8 * left, pair + 16 * j, part, B_ALONG_K, task.b.flags & VIEW_CONJUGATE);
+        b[j] = read_patch(stage->b + 8 * (left + 16 * j), part, B_ALONG_K, task.b.flags & VIEW_CONJUGATE);
       multiply_patches(&parts, a, b);
     }
     warp_arrive(empty_barrier(*ring));

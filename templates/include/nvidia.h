@@ -25,6 +25,28 @@ INLINE void copy_async_8(uint to, const __global void* from, uint read) {
   __asm__ volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" ::"r"(to), "l"(from), "r"(read) : "memory");
 }
 
+// Four 8 x 8 matrices of 16-bit elements, as mma takes them. Each lane names one line of them.
+INLINE uint4 load_matrices(const __local uint4* line, bool transpose) {
+  uint x, y, z, w;
+#define LOAD_MATRICES(form)                                                                   \
+  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4" form ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+                   : "=r"(x), "=r"(y), "=r"(z), "=r"(w)                                       \
+                   : "r"(local_address(line))                                                 \
+                   : "memory")
+  if (transpose)
+    LOAD_MATRICES(".trans");
+  else
+    LOAD_MATRICES("");
+  return (uint4)(x, y, z, w);
+}
+
+// Of the sums and the two inputs of a 16-bit tensor instruction.
+#if DTYPE_F16
+#define MMA_TYPES ".f32.f16.f16"
+#else
+#define MMA_TYPES ".f32.bf16.bf16"
+#endif
+
 // Two floats rounded to bf16, the first in the low half.
 INLINE uint round_to_bf16_pair(float low, float high) {
   uint pair;

@@ -1,0 +1,42 @@
+// Fetches blocks of A and B into registers, for a pattern that has defined GROUP and TILE_K.
+#ifndef KILN_PACKETS_H
+#define KILN_PACKETS_H
+
+#include "panel.h"
+
+// How many packets of a block a work-item holds.
+#define PACKETS(rows) (((rows) * TILE_K / PACKET + GROUP - 1) / GROUP)
+
+_Static_assert(TILE_M % PACKET == 0 && TILE_N % PACKET == 0 && TILE_K % PACKET == 0, "packets must divide the tile");
+
+// The row and k at which a work-item's i-th packet of a block starts.
+INLINE int2 packet_place(uint id, int i, int rows, bool along_k) {
+  const uint index = id + i * GROUP, line = (along_k ? TILE_K : rows) / PACKET;
+  const int2 at = (int2)(index % line * PACKET, index / line);
+  return along_k ? at.yx : at;
+}
+
+INLINE bool has_packet(int i, int rows) {
+  return (i + 1) * GROUP * PACKET <= rows * TILE_K || (get_local_id(0) + i * GROUP) * PACKET < rows * TILE_K;
+}
+
+INLINE void fetch(Packet* packets, Panel panel, int k, int rows, bool along_k) {
+  const bool whole = is_whole_block(panel, rows, TILE_K, k);
+  const bool aligned = is_aligned(panel.first, line_stride(panel, along_k), sizeof(Packet));
+  if (whole && aligned) {
+    UNROLL
+    for (int i = 0; i < PACKETS(rows); ++i) {
+      const int2 at = packet_place(get_local_id(0), i, rows, along_k);
+      if (has_packet(i, rows)) packets[i] = read_packet(panel_at(panel, at.x, k + at.y));
+    }
+  } else {
+    UNROLL
+    for (int i = 0; i < PACKETS(rows); ++i) {
+      const int2 at = packet_place(forgotten(get_local_id(0)), i, rows, along_k);
+      const Line line = panel_line(panel, at.x, k + at.y, along_k);
+      if (has_packet(i, rows)) read_line(packets[i].at, line, (Spread){PACKET, 1, 1}, false);
+    }
+  }
+}
+
+#endif
