@@ -21,7 +21,7 @@ target_link_libraries(kiln_packing
 
 add_executable(kiln-device device/main.cpp device/opencl.cpp)
 target_link_libraries(kiln-device PRIVATE kiln_packing kiln_identity)
-install(TARGETS kiln-device EXPORT KilnTargets COMPONENT runtime)
+install(TARGETS kiln-device COMPONENT runtime)
 
 if(NOT KILN_COMPILER)
   return()
@@ -29,23 +29,29 @@ endif()
 
 find_package(LLVM 19.1 CONFIG REQUIRED HINTS /usr/lib/llvm-19)
 find_library(KILN_CLANG_LIBRARY clang-cpp REQUIRED PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
+find_library(KILN_LLD_ELF lldELF REQUIRED PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
+find_library(KILN_LLD_COMMON lldCommon REQUIRED PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
+find_package(ZLIB REQUIRED)
 find_path(KILN_LIBCLC nvptx64--nvidiacl.bc REQUIRED PATHS /usr/lib/clc /usr/lib64/clc /usr/share/clc)
 find_package(tomlplusplus REQUIRED)
 
 add_library(kiln_compiler STATIC
-  backends/llvm.cpp backends/nvidia.cpp
+  backends/amd.cpp backends/llvm.cpp backends/nvidia.cpp
   frontend/clang.cpp frontend/source.cpp
   manifest/expand.cpp manifest/manifest.cpp
-  pack/build.cpp pack/destination.cpp)
+  pack/build.cpp pack/destination.cpp pack/merge.cpp pack/typed_header.cpp)
 target_include_directories(kiln_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(kiln_compiler PUBLIC kiln_packing PRIVATE ${KILN_CLANG_LIBRARY} LLVM tomlplusplus::tomlplusplus)
+target_link_libraries(kiln_compiler
+  PUBLIC kiln_packing
+  PRIVATE ${KILN_CLANG_LIBRARY} ${KILN_LLD_ELF} ${KILN_LLD_COMMON} LLVM ZLIB::ZLIB tomlplusplus::tomlplusplus)
 target_compile_definitions(kiln_compiler PRIVATE
   KILN_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}" KILN_LIBCLC="${KILN_LIBCLC}")
 
-add_executable(kiln cli/explain.cpp cli/inspect.cpp cli/main.cpp cli/pack.cpp)
+add_executable(kiln cli/explain.cpp cli/inspect.cpp cli/main.cpp cli/merge.cpp cli/pack.cpp)
 target_link_libraries(kiln PRIVATE kiln_compiler)
 add_dependencies(kiln kiln-device)
-install(TARGETS kiln EXPORT KilnTargets COMPONENT compiler)
+add_executable(Kiln::kiln ALIAS kiln)
+install(TARGETS kiln COMPONENT compiler)
 
 # Links, so that the build folder always shows the sources as they are.
 function(kiln_share folder name)

@@ -32,5 +32,6 @@ struct Backend {
 
 // Each gives null for a target that is not its own.
 std::unique_ptr<Backend> nvidia_backend(const std::string& target);
+std::unique_ptr<Backend> amd_backend(const std::string& target);
 
 }  // namespace kiln::compiler

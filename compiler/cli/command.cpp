@@ -5,7 +5,6 @@
 #include <boost/program_options/parsers.hpp>
 #include <iostream>
 
-#include "pack/write.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -92,7 +91,9 @@ Path Arguments::output(const Path& input) const {
   const Path given = one("output");
   if (has("install")) {
     if (given.has_parent_path()) throw UsageError("with --install, --output takes a file name with no folder");
-    return install_path(Path(given.empty() ? input.filename() : given).replace_extension(".kiln"));
+    const Path data = user_folder("XDG_DATA_HOME", ".local/share");
+    if (data.empty()) throw Error("--install needs HOME or XDG_DATA_HOME to be set");
+    return data / "packs" / Path(given.empty() ? input.filename() : given).replace_extension(".kiln");
   }
   if (given.empty()) throw UsageError("name the pack to write with -o FILE");
   if (std::filesystem::is_directory(given)) throw Error("{} is a folder; -o takes a file name", given.string());

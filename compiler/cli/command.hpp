@@ -47,6 +47,7 @@ constexpr std::size_t any_number = -1;
 inline const Option output_option{"output,o", "FILE", "the pack to write"};
 inline const Option install_option{"install", "", "write the pack into the folder that the runtime searches"};
 inline const Option device_option{"device", "DEVICE", "only this device, by number or by part of its name"};
+inline const Option no_device_option{"allow-no-device", "", "only warn if this machine has no device"};
 inline const Option jobs_option{"jobs,j", "N", "compile N variants at once (default: one a processor)"};
 
 // Runs the command that the line names. Returns 0, or 1 after a failure, or 2 if the line is wrong.

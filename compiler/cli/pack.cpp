@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "frontend/clang.hpp"
 #include "pack/build.hpp"
+#include "pack/typed_header.hpp"
 #include "pack/write.hpp"
 
 namespace kiln::compiler {
@@ -73,10 +74,20 @@ TargetRequest read_request(const Arguments& arguments) {
   TargetRequest request{.tables = folder_option(arguments, "tables", "share/kiln/targets"),
                         .table = arguments.one("table"),
                         .device = arguments.one("device"),
-                        .deferred = arguments.has("deferred")};
+                        .deferred = arguments.has("deferred"),
+                        .allow_no_device = arguments.has("allow-no-device")};
   for (const std::string& target : arguments.list("target")) add_once(request.targets, target);
   if (request.targets.empty()) request.targets = {"local"};
   return request;
+}
+
+// A folder's time changes when a manifest is added to it.
+void add_folders(const Path& input, std::vector<Path>& folders) {
+  if (!fs::is_directory(input)) return;
+  folders.push_back(input);
+  for (const auto& entry : fs::recursive_directory_iterator(input)) {
+    if (entry.is_directory()) folders.push_back(entry);
+  }
 }
 
 // In the syntax that Make and Ninja read.
@@ -97,12 +108,14 @@ std::string dependency_rule(const Path& output, const std::vector<Path>& inputs)
 void pack(const Arguments& arguments) {
   const Path templates = folder_option(arguments, "templates", "share/kiln/templates");
   const bool is_blas = arguments.operands.empty();
+  const Words operands = is_blas ? Words{templates} : arguments.operands;
+  if (arguments.has("embed") && !arguments.has("header")) throw Error("--embed needs --header FILE");
   const bool only_emits = arguments.has("emit-source") && !arguments.has("output") && !arguments.has("install");
   const bool compiles = !arguments.has("dry-run") && !only_emits;
   const Path output = compiles ? arguments.output(is_blas ? "blas" : arguments.operands.front()) : "";
   const BuildSettings settings = read_settings(arguments, templates);
   const Selection selection = read_selection(arguments);
-  const std::vector<Pattern> patterns = read_patterns(is_blas ? Words{templates} : arguments.operands);
+  const std::vector<Pattern> patterns = read_patterns(operands);
   Words blas_patterns;
   for (const Path& manifest : files_under(templates, ".toml")) blas_patterns.push_back(pattern_name(manifest));
 
@@ -117,11 +130,18 @@ void pack(const Arguments& arguments) {
     if (!arguments.has("dry-run")) continue;
     for (const Instance& instance : expansion.instances) fmt::print("{} {}\n", destination.name, instance.name);
   }
-  if (!compiles) return;
+  if (targets.empty()) return;
 
   publish_pack(targets, output, arguments.has("install"));
-  for (const Pattern& pattern : patterns) inputs.push_back(pattern.file);
-  if (arguments.has("depfile")) write_file(arguments.one("depfile"), dependency_rule(output, inputs));
+  if (const Path header = arguments.one("header"); !header.empty()) {
+    write_file(header, typed_header(header.stem(), targets, arguments.has("embed") ? encode_pack(targets) : ""));
+  }
+  if (arguments.has("depfile")) {
+    for (const Pattern& pattern : patterns) inputs.push_back(pattern.file);
+    std::ranges::copy(arguments.all("trace"), std::back_inserter(inputs));
+    for (const std::string& operand : operands) add_folders(operand, inputs);
+    write_file(arguments.one("depfile"), dependency_rule(output, inputs));
+  }
   settings.cache.trim();
 }
 
@@ -137,7 +157,10 @@ Command pack_command() {
            output_option,
            install_option,
            {"deferred", "", "write checked sources, for `kiln-device build` to compile"},
+           {"header", "FILE", "write a C++ header with a typed launch for each kernel"},
+           {"embed", "", "put the pack's bytes into that header"},
            device_option,
+           no_device_option,
            {"family", "LIST", "only these families"},
            {"dtype", "LIST", "only these dtypes"},
            {"trace", "FILE", "only the variants that KILN_TRACE recorded, and their fallbacks"},

@@ -53,10 +53,13 @@ std::vector<Device> list_devices() {
   return nlohmann::json::parse(read_file(list));
 }
 
-std::vector<Device> choose_devices(const std::string& choice) {
+std::vector<Device> choose_devices(const std::string& choice, bool allow_none) {
   const std::vector<Device> all = list_devices();
   if (all.empty()) {
-    throw Error("this machine has no OpenCL device\n  install a driver, such as Debian's pocl-opencl-icd");
+    constexpr auto problem = "this machine has no OpenCL device; install a driver, such as Debian's pocl-opencl-icd";
+    if (!allow_none) throw Error(problem);
+    fmt::print(stderr, "warning: {}\n", problem);
+    return {};
   }
   const auto number = parse_integer(choice);
   std::vector<Device> chosen;

@@ -32,8 +32,8 @@ Outcome run_worker(const Words& arguments, Words settings = {});
 // Asks kiln-device.
 std::vector<Device> list_devices();
 // The devices that `choice` gives by number or by part of the name, or else all. Equal devices count once.
-// It is an error if there are none.
-std::vector<Device> choose_devices(const std::string& choice);
+// A machine with none gives an error, or if that is allowed, a warning.
+std::vector<Device> choose_devices(const std::string& choice, bool allow_none);
 
 // The position of the most specific recipe that the device matches.
 std::optional<std::size_t> best_recipe(const std::vector<format::RecipeT>& recipes, const Device& device);

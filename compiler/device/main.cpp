@@ -25,9 +25,11 @@ void build(const Arguments& arguments) {
   recipes.reserve(sources.size());
   for (const Target& target : sources) recipes.push_back(target.recipe);
 
+  const std::vector<Device> devices = choose_devices(arguments.one("device"), arguments.has("allow-no-device"));
+  if (devices.empty()) return;
   const Cache cache;
   std::vector<Target> targets;
-  for (const Device& device : choose_devices(arguments.one("device"))) {
+  for (const Device& device : devices) {
     if (const auto best = best_recipe(recipes, device)) {
       add_target(targets, build_with_driver(sources[*best], device, cache, arguments.jobs()));
     } else {
@@ -56,7 +58,7 @@ void work(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   using namespace kiln::compiler;
-  const std::vector<Option> build_options{output_option, install_option, device_option, jobs_option};
+  const std::vector<Option> build_options{output_option, install_option, device_option, no_device_option, jobs_option};
   return run_command_line(
       "kiln-device",
       {{"build", "DEFERRED", "Compile a deferred pack with this machine's drivers", 1, 1, build_options, build},

@@ -3,6 +3,8 @@
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <regex>
+
 #include "support/error.hpp"
 #include "support/words.hpp"
 
@@ -66,12 +68,6 @@ std::string include_guard(const Outline& outline) {
     if ((depth == 0) != (&directive == &all.back()) || (depth == 1 && directive.branches())) return {};
   }
   return all[0].operand;
-}
-
-std::string string_literal(const std::string& text) {
-  std::string literal;
-  llvm::raw_string_ostream(literal).write_escaped(text);
-  return '"' + literal + '"';
 }
 
 class Inliner {
@@ -166,6 +162,13 @@ class Inliner {
 };
 
 }  // namespace
+
+std::string string_literal(std::string_view bytes) {
+  static const std::regex question_mark("[?]");  // two could start a trigraph
+  std::string escaped;
+  llvm::raw_string_ostream(escaped).write_escaped(bytes);
+  return '"' + std::regex_replace(escaped, question_mark, "\\?") + '"';
+}
 
 std::string Source::locate(const std::string& messages) const {
   std::string located;

@@ -20,4 +20,7 @@ struct Source {
 // an #error, which matters only if a compiler reaches it.
 Source read_source(const Path& file, const std::vector<Path>& folders);
 
+// For C and C++, with its quotes.
+std::string string_literal(std::string_view bytes);
+
 }  // namespace kiln::compiler

@@ -30,8 +30,10 @@ Destination for_device(const Device& device, const TargetRequest& request) {
 Destination for_name(const std::string& target, const TargetRequest& request) {
   const std::vector<Table> tables = read_tables(request.tables);
   const Table* own = find_named(tables, target);
-  if (auto backend = nvidia_backend(target)) {
-    return {target, own ? *own : named_table("gpu", request.tables), std::move(backend)};
+  for (const auto make_backend : {nvidia_backend, amd_backend}) {
+    if (auto backend = make_backend(target)) {
+      return {target, own ? *own : named_table("gpu", request.tables), std::move(backend)};
+    }
   }
   if (own) throw Error("a driver compiles for {0}; use --target local --table {0}, or --deferred", target);
   Words names{"local", "ptx"};
@@ -85,7 +87,8 @@ std::vector<Destination> resolve_targets(const TargetRequest& request) {
   };
   for (const std::string& target : request.targets) {
     if (target == "local") {
-      for (const Device& device : choose_devices(request.device)) add(for_device(device, request));
+      for (const Device& device : choose_devices(request.device, request.allow_no_device))
+        add(for_device(device, request));
     } else {
       add(for_name(target, request));
     }

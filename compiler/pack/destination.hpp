@@ -20,6 +20,7 @@ struct TargetRequest {
   std::string table;  // a file, or a name in that folder, to use for every target
   std::string device;
   bool deferred = false;
+  bool allow_no_device = false;
 };
 
 std::vector<Destination> resolve_targets(const TargetRequest& request);

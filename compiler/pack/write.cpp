@@ -1,7 +1,5 @@
 #include "pack/write.hpp"
 
-#include <unistd.h>
-
 #include <map>
 #include <span>
 
@@ -128,12 +126,6 @@ void publish_pack(const std::vector<Target>& targets, const Path& path, bool kee
     }
   }
   fmt::print("{}{}: {}; {} bytes\n", path.string(), current ? " is current" : "", join(contents), bytes.size());
-}
-
-Path install_path(const Path& file_name) {
-  const Path data = user_folder("XDG_DATA_HOME", ".local/share");
-  const bool for_everyone = data.empty() || (geteuid() == 0 && !std::getenv("XDG_DATA_HOME"));
-  return (for_everyone ? installed("share/kiln") : data) / "packs" / file_name;
 }
 
 }  // namespace kiln::compiler

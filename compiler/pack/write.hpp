@@ -15,7 +15,4 @@ void add_target(std::vector<Target>& targets, Target target);
 // bytes is left untouched.
 void publish_pack(const std::vector<Target>& targets, const Path& path, bool keep_current);
 
-// Where --install puts a pack: the user's data folder, or for root the packs folder of this installation.
-Path install_path(const Path& file_name);
-
 }  // namespace kiln::compiler
