@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Kiln VERSION 0.1.0 DESCRIPTION "Offline OpenCL kernel compiler and BLAS" LANGUAGES C CXX)
 
 option(KILN_COMPILER "Build bin/kiln, which needs LLVM 19" ON)
+set(KILN_EXECUTABLE "" CACHE FILEPATH "A kiln program for kiln_add_pack to run, in place of the one built here")
 option(KILN_TESTS "Build the tests and the benchmark" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -24,6 +25,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
+
+include(cmake/KilnAddPack.cmake)
 
 add_subdirectory(runtime)
 add_subdirectory(compiler)
