@@ -1,5 +1,5 @@
 // Double GEMM on the fp64 tensor cores of sm_80. Each warp multiplies 32 x 32 of the tile in steps of 8 x 8 x 4.
-#define GROUP (TILE_M * TILE_N / WARP)
+#define GROUP (TILE_M * TILE_N / 32)
 #define PADDING 4  // a quarter warp then reads eight different chunks
 #include "number_blocks.h"
 #include "nvidia.h"
