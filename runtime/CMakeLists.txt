@@ -4,7 +4,8 @@ function(kiln_shared_library target export_name)
   add_library(${target} SHARED)
   add_library(Kiln::${export_name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${export_name} VERSION ${PROJECT_VERSION} SOVERSION 0
-                                             INSTALL_RPATH $ORIGIN LINK_DEPENDS ${exports})
+                                             INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON
+                                             LINK_DEPENDS ${exports})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_FUNCTION_LIST_DIR}/include>
                                               $<INSTALL_INTERFACE:include>)
   target_link_libraries(${target} PUBLIC OpenCL::OpenCL)
