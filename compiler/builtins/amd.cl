@@ -37,3 +37,10 @@ BUILTIN void barrier(cl_mem_fence_flags flags) {
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
+
+// Clang declares this with a generic pointer, which OpenCL C 1.2 cannot spell. libclc's copies end before they return.
+void wait_for_copies(int count,
+                     __attribute__((address_space(0))) void* events) __asm__("_Z17wait_group_eventsiPU3AS09ocl_event");
+void wait_for_copies(int count, __attribute__((address_space(0))) void* events) {
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}

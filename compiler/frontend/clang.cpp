@@ -27,6 +27,7 @@ void run(clang::FrontendAction& action, const std::string& source, const Words& 
                                 "-ferror-limit",
                                 "5",
                                 "-D__OPENCL_VERSION__=120",
+                                "-fshow-overloads=best",
                                 "-w"};
   for (const std::string& flag : flags) line.push_back(flag.c_str());
   line.push_back("prologue");
