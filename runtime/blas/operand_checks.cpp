@@ -116,9 +116,9 @@ void check_listed(cl_context context, const Described& operand, Access access, s
 void check_structure(char name, const kiln_matrix& matrix) {
   const unsigned flags = matrix.flags, triangle = flags & triangle_flags;
   const bool known = (flags & ~known_flags) == 0;
-  const bool one_of_each = triangle != triangle_flags &&
-                           std::popcount(flags & (mirror_flags | KILN_UNIT_DIAGONAL)) <= 1 &&
-                           std::popcount(flags & (KILN_BANDED | KILN_PACKED)) <= 1;
+  const auto at_most_one = [flags](unsigned group) { return (flags & group & ((flags & group) - 1)) == 0; };
+  const bool one_of_each = at_most_one(triangle_flags) && at_most_one(mirror_flags | KILN_UNIT_DIAGONAL) &&
+                           at_most_one(KILN_BANDED | KILN_PACKED);
   require(known && one_of_each, KILN_INVALID_ARGUMENT, name, "its flags are unknown, or contradict each other");
   require(triangle || !(flags & (mirror_flags | KILN_UNIT_DIAGONAL | KILN_PACKED)), KILN_INVALID_ARGUMENT, name,
           "its flags need KILN_LOWER or KILN_UPPER");

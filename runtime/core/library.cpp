@@ -116,8 +116,17 @@ kiln_library::kiln_library() : trace_path(environment("KILN_TRACE")), preferred_
 }
 
 void kiln_library::add_target(const OpenPack& pack, const format::Target& target) {
-  targets.push_back({&pack, &target, variants.size()});
+  targets.push_back({&pack, &target});
+  const std::size_t first_variant = variants.size();
   for (const format::Variant* variant : *target.variants()) variants.emplace_back(*this, pack, *variant);
+  for (const format::Family* family : *target.families()) {
+    std::vector<OpenRule> rules;
+    rules.reserve(family->rules()->size());
+    for (const format::Rule* rule : *family->rules()) {
+      rules.push_back({format::excluded_values(*family, *rule), rule, &variants[first_variant + rule->variant()]});
+    }
+    families.push_back({family->name()->c_str(), family, std::move(rules)});
+  }
   if (logging) log("using target " + target.name()->str() + " of " + pack.name);
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "failure.hpp"
+#include "format/matcher.hpp"
 #include "format/pack.hpp"
 
 namespace kiln {
@@ -22,7 +23,19 @@ struct OpenPack {
 struct OpenTarget {
   const OpenPack* source;
   const format::Target* entry;
-  std::size_t first_variant;  // among the library's
+};
+
+struct OpenRule {
+  format::AxisValues excluded;
+  const format::Rule* entry;
+  const kiln_variant* variant;
+};
+
+// One target's rules for a family.
+struct OpenFamily {
+  const char* name;
+  const format::Family* entry;
+  std::vector<OpenRule> rules;
 };
 
 // A kernel's argument, with the value that the driver holds for it.
@@ -89,7 +102,8 @@ struct kiln_library {
   cl_ulong local_memory = 0;
 
   std::list<kiln::OpenPack> packs;
-  std::vector<kiln::OpenTarget> targets;  // in the order that selection tries them
+  std::vector<kiln::OpenTarget> targets;
+  std::vector<kiln::OpenFamily> families;  // in the order that selection tries them
   std::deque<kiln_variant> variants;
   std::atomic<const kiln_variant*> preferred = nullptr;
   mutable std::mutex loading;

@@ -1,5 +1,4 @@
 // From a problem to a variant.
-#include "format/matcher.hpp"
 #include "library.hpp"
 
 namespace kiln {
@@ -37,13 +36,12 @@ class Selection {
  private:
   template <class Fits>
   const kiln_variant* first(const Fits& fits) {
-    for (const OpenTarget& target : library_.targets) {
-      const format::Family* family = format::find_family(*target.entry, problem_.family);
-      if (!family || family->contract() != problem_.contract) continue;
-      const format::Matcher matcher(*family, {problem_.facts, problem_.fact_count});
-      for (const format::Rule* rule : *family->rules()) {
-        const kiln_variant& variant = library_.variants[target.first_variant + rule->variant()];
-        if (fits(matcher, *rule, variant) && take(variant)) return &variant;
+    for (const OpenFamily& family : library_.families) {
+      if (!format::same_name(family.name, problem_.family) || family.entry->contract() != problem_.contract) continue;
+      const format::Matcher matcher(*family.entry, {problem_.facts, problem_.fact_count});
+      for (const OpenRule& rule : family.rules) {
+        if ((rule.excluded & matcher.stated_values()) != 0) continue;
+        if (fits(matcher, *rule.entry, *rule.variant) && take(*rule.variant)) return rule.variant;
       }
     }
     return nullptr;

@@ -88,14 +88,14 @@ const char* kiln_variant_name(const kiln_variant* variant) { return variant->nam
 
 int64_t kiln_variant_constant(const kiln_variant* variant, const char* name, int64_t absent) {
   for (const format::Constant* constant : *variant->entry.constants()) {
-    if (std::strcmp(constant->name()->c_str(), name) == 0) return constant->value();
+    if (format::same_name(constant->name()->c_str(), name)) return constant->value();
   }
   return absent;
 }
 
 const kiln_kernel* kiln_variant_kernel(const kiln_variant* variant, const char* name) {
   for (const kiln_kernel& kernel : variant->kernels) {
-    if (std::strcmp(kernel.entry->name()->c_str(), name) == 0) return &kernel;
+    if (format::same_name(kernel.entry->name()->c_str(), name)) return &kernel;
   }
   return nullptr;
 }

@@ -12,5 +12,7 @@ target_include_directories(kiln_format PUBLIC .. ../include)
 target_include_directories(kiln_format SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR} ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(kiln_format PUBLIC PkgConfig::KILN_ZSTD)
 
+set_source_files_properties(compatibility.cpp identity.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
+
 add_library(kiln_identity STATIC identity.cpp)
 target_link_libraries(kiln_identity PUBLIC kiln_format OpenCL::OpenCL)

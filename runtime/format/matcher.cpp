@@ -1,24 +1,21 @@
 #include "matcher.hpp"
 
 #include <limits>
+#include <utility>
 
 #include "text.hpp"
 
 namespace kiln::format {
 namespace {
 
-// Names are a few letters long and mostly differ in the first, so this beats a call to strcmp.
-bool same(const flatbuffers::String* stored, const char* name) {
-  for (const char* letter = stored->c_str(); *letter == *name; ++letter, ++name) {
-    if (*name == '\0') return true;
-  }
-  return false;
-}
+std::uint32_t value_count(const Fact& fact) { return fact.values() ? fact.values()->size() : 0; }
+
+AxisValues bit(std::int64_t place) { return place < 64 ? AxisValues{1} << place : 0; }
 
 const kiln_fact* find_fact(std::span<const kiln_fact> facts, const Fact& wanted) {
-  const flatbuffers::String* name = wanted.name();
+  const char* name = wanted.name()->c_str();
   for (const kiln_fact& fact : facts) {
-    if (same(name, fact.name)) return &fact;
+    if (same_name(name, fact.name)) return &fact;
   }
   return nullptr;
 }
@@ -29,24 +26,41 @@ std::string value_of(const kiln_fact& fact) { return fact.text ? fact.text : tex
 
 const Family* find_family(const Target& target, const char* name) {
   for (const Family* family : *target.families()) {
-    if (same(family->name(), name)) return family;
+    if (same_name(family->name()->c_str(), name)) return family;
   }
   return nullptr;
 }
 
-Matcher::Matcher(const Family& family, std::span<const kiln_fact> facts) : family_(family), facts_(facts) {
-  for (std::uint32_t i = 0; i < family.facts()->size(); ++i) {
-    const Fact& fact = *family.facts()->Get(i);
-    const kiln_fact* stated = find_fact(facts, fact);
-    if (!stated || is_axis(fact) != (stated->text != nullptr)) continue;
-    known_ |= 1U << i;
-    values_[i] = stated->text ? 0 : stated->number;
-    if (!stated->text) continue;
-    // A value that the family lacks lands past the last, where no condition reaches.
-    for (const flatbuffers::String* value : *fact.values()) {
-      if (same(value, stated->text)) break;
-      ++values_[i];
+AxisValues excluded_values(const Family& family, const Rule& rule) {
+  AxisValues excluded = 0;
+  for (const Condition* condition : *rule.conditions()) {
+    std::int64_t first_bit = 0;
+    for (std::uint32_t i = 0; i < condition->fact(); ++i) first_bit += value_count(*family.facts()->Get(i));
+    const std::int64_t count = std::min(64U, value_count(*family.facts()->Get(condition->fact())));
+    for (std::int64_t value = 0; value < count; ++value) {
+      if (value < condition->min() || value > condition->max()) excluded |= bit(first_bit + value);
     }
+  }
+  return excluded;
+}
+
+Matcher::Matcher(const Family& family, std::span<const kiln_fact> facts) : family_(family), facts_(facts) {
+  const auto& known_facts = *family.facts();
+  std::int64_t next_bit = 0;
+  for (std::uint32_t i = 0; i < known_facts.size(); ++i) {
+    const Fact& fact = *known_facts.Get(i);
+    const std::uint32_t count = value_count(fact);
+    const std::int64_t first_bit = std::exchange(next_bit, next_bit + count);
+    const kiln_fact* stated = find_fact(facts, fact);
+    if (!stated || (count > 0) != (stated->text != nullptr)) continue;
+    std::uint32_t value = 0;
+    if (count > 0) {
+      while (value < count && !same_name(fact.values()->Get(value)->c_str(), stated->text)) ++value;
+      if (value == count) continue;
+      stated_values_ |= bit(first_bit + value);
+    }
+    values_[i] = count > 0 ? value : stated->number;
+    known_ |= 1U << i;
   }
 }
 

@@ -12,10 +12,23 @@
 
 namespace kiln::format {
 
+// Names are a few letters long and mostly differ in the first, so this beats a call to strcmp.
+inline bool same_name(const char* a, const char* b) {
+  for (; *a == *b; ++a, ++b) {
+    if (*a == '\0') return true;
+  }
+  return false;
+}
+
 // Null if the target has no such family.
 const Family* find_family(const Target& target, const char* name);
 
 inline bool is_axis(const Fact& fact) { return fact.values() && fact.values()->size() > 0; }
+
+// A quick test that disposes of most rules. The first 64 values of a family's axes each have a bit, and a rule cannot
+// fit if its excluded values have a bit in common with a matcher's stated ones.
+using AxisValues = std::uint64_t;
+AxisValues excluded_values(const Family& family, const Rule& rule);
 
 // Matching allocates nothing. A condition on a fact that the problem does not state fails, and a fact that the family
 // does not know is ignored. The family, which comes from a Pack, and the facts must outlive the matcher.
@@ -23,6 +36,7 @@ class Matcher {
  public:
   Matcher(const Family& family, std::span<const kiln_fact> facts);
 
+  AxisValues stated_values() const { return stated_values_; }
   bool fits(const Rule& rule) const {
     for (const Condition* condition : *rule.conditions()) {
       if (!holds(*condition)) return false;
@@ -36,14 +50,15 @@ class Matcher {
 
  private:
   bool holds(const Condition& condition) const {
-    const std::int64_t value = values_[condition.fact()];
-    return (known_ >> condition.fact() & 1) != 0 && condition.min() <= value && value <= condition.max();
+    const std::uint32_t fact = condition.fact();
+    return (known_ >> fact & 1) != 0 && condition.min() <= values_[fact] && values_[fact] <= condition.max();
   }
 
   const Family& family_;
   std::span<const kiln_fact> facts_;
-  std::array<std::int64_t, max_facts> values_{};
+  std::array<std::int64_t, max_facts> values_;
   std::uint32_t known_ = 0;  // a bit for each of values_
+  AxisValues stated_values_ = 0;
 };
 
 // "dtype = f32", "m >= 256", "1 <= k <= 64"
