@@ -270,6 +270,17 @@ TEST_F(Loader, APackMayBeReplacedOrCutWhileOpen) {
   EXPECT_EQ(select("f32", 256), "large");
 }
 
+// The file holds blur_target, as format version 1.0 stores it. It is never written again.
+TEST_F(Loader, APackOfTheFirstFormatVersionStillWorks) {
+  ASSERT_EQ(open_path(KILN_FIXTURES "/packs/version-1.kiln"), KILN_OK);
+  EXPECT_EQ(select("f32", 256), "large");
+  EXPECT_EQ(select("f32", 255), "small");
+  EXPECT_EQ(kiln_variant_constant(variant, "tile", -1), 16);
+  const int value = 1;
+  ASSERT_EQ(launch("fixed", {2, {8, 4}}, {{sizeof(cl_mem), nullptr}, {sizeof value, &value}}), KILN_OK);
+  EXPECT_EQ(queue.commands.back().name, "small.fixed");
+}
+
 TEST_F(Loader, ANewerFormatIsRefusedWithTheReason) {
   const auto open_edited = [&](auto edit) {
     format::Header header = format::Pack(blur).header();

@@ -1,0 +1,31 @@
+find_program(KILN_FUZZ_COMPILER clang++-19 REQUIRED)
+
+# kiln_add_fuzzer(<name> SOURCES <file>... SEEDS <folder> RUNS <count> [USES <target>] [OPTIONS <flag>...])
+#
+# Builds bin/kiln-fuzz-<name> with libFuzzer, ASan and UBSan, and adds a short seeded run as the test fuzz.<name>.
+# Every source that the fuzzer is to explore must be listed; they are compiled as one unit, with USES' include path.
+function(kiln_add_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SEEDS;RUNS;USES" "SOURCES;OPTIONS")
+  set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kiln-fuzz-${name})
+  list(TRANSFORM arg_SOURCES PREPEND "--include=" OUTPUT_VARIABLE sources)
+  set(folders $<TARGET_PROPERTY:${arg_USES},INCLUDE_DIRECTORIES>)
+  add_custom_command(
+    OUTPUT ${program}
+    COMMAND ${KILN_FUZZ_COMPILER} -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined
+            -fno-sanitize-recover=all "-I$<JOIN:${folders},;-I>" ${sources} -x c++ /dev/null ${arg_OPTIONS}
+            -MD -MF ${CMAKE_CURRENT_BINARY_DIR}/${name}.d -MT ${program} -o ${program}
+    DEPENDS ${arg_USES}
+    DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/${name}.d
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(kiln_fuzz_${name} ALL DEPENDS ${program})
+
+  # Given as files, the seeds are only read.
+  file(GLOB seeds CONFIGURE_DEPENDS ${arg_SEEDS}/*)
+  list(JOIN seeds , seeds)
+  add_test(NAME fuzz.${name} COMMAND ${program} -seed=1 -runs=${arg_RUNS} -seed_inputs=${seeds})
+endfunction()
+
+file(GLOB loader CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/format/*.cpp ${PROJECT_SOURCE_DIR}/runtime/core/*.cpp)
+kiln_add_fuzzer(pack SOURCES pack.cpp ../unit/runtime/fake_driver.cpp ${loader} SEEDS ../fixtures/packs RUNS 50000
+                USES kiln_test_pack OPTIONS -lzstd)
