@@ -68,13 +68,19 @@ class DriverBuild {
     for (const std::size_t i : batch) job.variants.push_back(target_.variants[i]);
     const Words results = work("compile", job);
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      const auto sealed = pocl::seal(results[i], job.variants[i]);
+      const auto sealed = seal(results[i], job.variants[i]);
       const bool machine_code = sealed || results[i].starts_with("\177ELF");
       job.variants[i].frame = compress(sealed.value_or(results[i]), Effort::smallest);
       binaries_[batch[i]] = {job.variants[i].frame, machine_code ? "machine code" : "intermediate"};
     }
     work("load", job);
     for (const std::size_t i : batch) cache_.store(keys_[i], binaries_[i]);
+  }
+
+  std::optional<std::string> seal(const std::string& binary, const Variant& variant) const try {
+    return device_.type == "cpu" ? pocl::seal(binary, variant) : std::nullopt;
+  } catch (const Error& failure) {
+    throw Error("cannot compile {}: {}", variant.name, failure.what());
   }
 
   // The worker writes a file for each variant that it finishes, so the first without one is to blame.

@@ -80,6 +80,11 @@ void keep_only_kernels(llvm::Module& module) {
     if (function.isDeclaration()) continue;
     function.removeFnAttr("target-cpu");
     function.removeFnAttr("target-features");
+    // One kernel can call another only if it is inlined.
+    if (is_kernel(function)) {
+      function.removeFnAttr(llvm::Attribute::OptimizeNone);
+      function.removeFnAttr(llvm::Attribute::NoInline);
+    }
     if (!function.hasFnAttribute(llvm::Attribute::NoInline)) function.addFnAttr(llvm::Attribute::AlwaysInline);
     if (!is_kernel(function)) function.setLinkage(llvm::GlobalValue::InternalLinkage);
   }

@@ -1,5 +1,7 @@
 #include "backends/pocl.hpp"
 
+#include <dlfcn.h>
+
 #include <cstring>
 #include <map>
 
@@ -73,7 +75,7 @@ std::string seal_root_entry(Reader& reader) {
 
 // Without bitcode PoCL runs the function in the folder 0-0-0, which is meant for any work-group size. A kernel that
 // requires a size is only launched with that one, so the faster function made for it can take that place.
-std::optional<std::string> seal_kernel(Reader& reader, const std::map<std::string, std::string>& required_sizes) {
+std::string seal_kernel(Reader& reader, const std::map<std::string, std::string>& required_sizes) {
   constexpr std::size_t sizes_size = 2 * sizeof(std::uint64_t);
   const auto record_size = reader.number<std::uint64_t>(), files_size = reader.number<std::uint64_t>();
   const std::string_view description = reader.take(record_size - files_size - sizes_size);
@@ -82,12 +84,15 @@ std::optional<std::string> seal_kernel(Reader& reader, const std::map<std::strin
   Reader fields(description);
   fields.number<std::uint32_t>();  // the size of the arguments' description
   const std::string name(fields.text());
-  const auto function_in = [&](std::string_view folder) { return fmt::format("/{0}/{1}/{0}.so", name, folder); };
-  auto function = files.find(function_in(required_sizes.at(name)));
-  if (function == files.end()) function = files.find(function_in("0-0-0"));
-  if (function == files.end()) return std::nullopt;
+  const auto function_in = [&](const std::string& folder) {
+    return std::ranges::find_if(files, [&](const auto& file) {
+      return file.first.ends_with(".so") && Path(file.first).parent_path().filename() == folder;
+    });
+  };
+  const auto generic = function_in("0-0-0"), best = function_in(required_sizes.at(name));
+  if (generic == files.end()) throw Error("PoCL made no machine code for kernel {}", name);
 
-  const std::string kept = write_files({{function_in("0-0-0"), function->second}});
+  const std::string kept = write_files({{generic->first, (best == files.end() ? generic : best)->second}});
   return bytes_of<std::uint64_t>(sizes_size + description.size() + kept.size()) + bytes_of<std::uint64_t>(kept.size()) +
          std::string(description) + kept;
 }
@@ -133,17 +138,21 @@ std::optional<std::string> seal(std::string_view binary, const format::VariantT&
   for (std::uint32_t i = 0; i < root_entry_count; ++i) body += seal_root_entry(reader);
   std::map<std::string, std::string> required_sizes;
   for (const auto& kernel : variant.kernels) required_sizes[kernel->name] = size_folder(*kernel);
-  for (std::uint32_t i = 0; i < kernel_count; ++i) {
-    const auto kernel = seal_kernel(reader, required_sizes);
-    if (!kernel) return std::nullopt;
-    body += *kernel;
-  }
+  for (std::uint32_t i = 0; i < kernel_count; ++i) body += seal_kernel(reader, required_sizes);
 
   // PoCL unpacks into this folder of its cache and keeps the files that it finds there. Its own names use the letters
   // A to P, so no bitcode is ever found in this one.
   std::string folder = "ZZ/kiln-" + digest({header, body});
   folder.resize(folder_name_size);
   return header + folder + body;
+}
+
+void open_unpacked_functions() {
+  const char* cache = std::getenv("POCL_CACHE_DIR");
+  if (!cache) return;
+  for (const Path& function : files_under(cache, ".so")) {
+    if (!dlopen(function.c_str(), RTLD_NOW)) throw Error("PoCL made machine code that does not load: {}", dlerror());
+  }
 }
 
 }  // namespace kiln::compiler::pocl

@@ -17,7 +17,11 @@ std::string specialisation(const format::VariantT& variant);
 std::string code_settings();
 
 // The binary with no bitcode, and with one function a kernel, which serves every grid. Its bytes depend only on the
-// code. Nothing if it is not machine code for a CPU in a known version of PoCL's format.
+// code. Nothing if it is not in a known version of PoCL's format. It must be for a CPU.
 std::optional<std::string> seal(std::string_view binary, const format::VariantT& variant);
+
+// PoCL opens a kernel's code only at launch, and version 7 reports success even when that fails. This opens all that
+// PoCL has unpacked for this process.
+void open_unpacked_functions();
 
 }  // namespace kiln::compiler::pocl

@@ -29,6 +29,12 @@ BUILTIN size_t get_global_id(uint dimension) {
   return get_global_offset(dimension) + get_group_id(dimension) * get_local_size(dimension) + get_local_id(dimension);
 }
 
+// libclc's is in software, for chips older than any that Kiln serves.
+BUILTIN float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+#define FMA(width, type) \
+  BUILTIN type##width fma(type##width a, type##width b, type##width c) { return __builtin_elementwise_fma(a, b, c); }
+EACH_WIDTH(FMA, float)
+
 BUILTIN void mem_fence(cl_mem_fence_flags flags) { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup"); }
 BUILTIN void read_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }
 BUILTIN void write_mem_fence(cl_mem_fence_flags flags) { mem_fence(flags); }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "backends/pocl.hpp"
 #include "format/identity.hpp"
 #include "pack/frame.hpp"
 #include "pack/read.hpp"
@@ -90,6 +91,7 @@ class Driver {
     check(error_, "take the binary");
     build(program, "");
     for (const auto& kernel : variant.kernels) create_kernel(program, kernel->name);
+    pocl::open_unpacked_functions();
   }
 
  private:

@@ -160,7 +160,8 @@ class Expander {
     const auto allows = [](const Words& kept, const std::string& word) { return kept.empty() || contains(kept, word); };
     const auto dtype = std::ranges::find(rule.conditions, "dtype", &Condition::fact);
     if (dtype != rule.conditions.end() && !allows(selection_.dtypes, dtype->value)) return false;
-    if (!allows(selection_.families, rule.family)) return false;
+    const auto covers = [&](const std::string& family) { return (rule.family + '_').starts_with(family + '_'); };
+    if (!selection_.families.empty() && std::ranges::none_of(selection_.families, covers)) return false;
     const auto stands_in_for = [&](const Rule& traced) {
       return traced.family == rule.family && !contradict(traced.conditions, rule.conditions);
     };

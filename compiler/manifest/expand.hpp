@@ -17,7 +17,7 @@ struct Instance {
 
 // What to keep. An empty list keeps everything.
 struct Selection {
-  Words families;
+  Words families;  // each with its helpers: gemm keeps gemm_any too
   Words dtypes;
   Words trace;  // variants by name; the fallbacks for their axes are kept too
 };

@@ -8,18 +8,15 @@ inline size_t item(void) {
   return position;
 }
 
+// A macro, since PoCL 7.1 cannot compile these calls with a dimension that varies.
+#define DIMENSION(d)                                                                                      \
+  (uint8)(get_global_id(d), get_global_size(d), get_global_offset(d), get_local_id(d), get_local_size(d), \
+          get_group_id(d), get_num_groups(d), get_work_dim())
+
 __kernel void work_items(__global uint* out, __global const uint* in) {
-  out += 32 * item();
-  *out++ = get_work_dim();
-  for (uint d = 0; d < 3; ++d) {
-    *out++ = get_global_id(d);
-    *out++ = get_global_size(d);
-    *out++ = get_global_offset(d);
-    *out++ = get_local_id(d);
-    *out++ = get_local_size(d);
-    *out++ = get_group_id(d);
-    *out++ = get_num_groups(d);
-  }
+  vstore8(DIMENSION(0), 4 * item(), out);
+  vstore8(DIMENSION(1), 4 * item() + 1, out);
+  vstore8(DIMENSION(2), 4 * item() + 2, out);
 }
 
 __kernel void any_group(__global uint* out, __global const uint* in) {
