@@ -23,6 +23,9 @@ function(kiln_add_pack name)
     set(arg_OUTPUT ${name}.kiln)
   endif()
   cmake_path(ABSOLUTE_PATH arg_OUTPUT BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  if(arg_TRACE)
+    cmake_path(ABSOLUTE_PATH arg_TRACE)
+  endif()
   set(outputs ${arg_OUTPUT})
   set(options ${arg_OPTIONS})
   foreach(option IN ITEMS TARGETS:target DTYPES:dtype FAMILIES:family TRACE:trace INCLUDE_DIRECTORIES:include
@@ -45,7 +48,7 @@ function(kiln_add_pack name)
   add_custom_command(
     OUTPUT ${outputs}
     COMMAND ${kiln} pack ${arg_SOURCES} ${options} --depfile ${folder}/${name}.d -o ${arg_OUTPUT}
-    DEPENDS ${kiln}
+    DEPENDS ${kiln} ${arg_TRACE}
     DEPFILE ${folder}/${name}.d
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMENT "Packing ${name}"

@@ -17,7 +17,7 @@ target_include_directories(kiln_packing PUBLIC .)
 target_compile_definitions(kiln_packing PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kiln_packing
   PUBLIC kiln_format fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::program_options PkgConfig::KILN_XXHASH Threads::Threads)
+  PRIVATE Boost::program_options PkgConfig::KILN_XXHASH Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(kiln-device device/main.cpp device/opencl.cpp)
 target_link_libraries(kiln-device PRIVATE kiln_packing kiln_identity)
@@ -52,6 +52,8 @@ target_link_libraries(kiln PRIVATE kiln_compiler)
 add_dependencies(kiln kiln-device)
 add_executable(Kiln::kiln ALIAS kiln)
 install(TARGETS kiln COMPONENT compiler)
+install(FILES cli/kiln.1 DESTINATION share/man/man1 COMPONENT compiler)
+install(FILES cli/completion.bash DESTINATION share/bash-completion/completions RENAME kiln COMPONENT compiler)
 
 # Links, so that the build folder always shows the sources as they are.
 function(kiln_share folder name)
