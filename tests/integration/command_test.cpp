@@ -1,0 +1,288 @@
+// Runs kiln and kiln-device as a user does, on the machine's PoCL device.
+#include <sys/resource.h>
+
+#include <future>
+#include <kiln/typed.hpp>
+
+#include "pack/frame.hpp"
+#include "pack/read.hpp"
+#include "support/device.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+#include "unit/compiler/folder.hpp"
+
+namespace kiln::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::string source = R"(
+  #if DTYPE_F64
+  typedef double Real;
+  #else
+  typedef float Real;
+  #endif
+  _Static_assert(GROUP % 4 == 0, "a group is a multiple of four");
+  kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void add(global Real* x, Real step) {
+    local Real staged[GROUP * DEPTH];
+    staged[get_local_id(0)] = x[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x[get_global_id(0)] = staged[get_local_id(0)] + step;
+  }
+)";
+
+const std::string manifest = R"(
+  family = "add"
+  source = "add.cl"
+  axes = { dtype = ["f32", "f64"] }
+  parameters = { group = 16, depth = 1 }
+  rule = { when = { dtype = "f32", n = { min = 1000 } }, parameters = { group = 64 } }
+)";
+
+// Commands run from a prefix of the test's own, whose kiln-device can be replaced.
+class Commands : public InFolder {
+ protected:
+  Commands() {
+    write_file("demo/add.cl", source);
+    write_file("demo/add.toml", manifest);
+    fs::create_directories("prefix/bin");
+    fs::copy_file(installed("bin/kiln"), "prefix/bin/kiln");
+    fs::create_symlink(installed("bin/kiln-device"), "prefix/bin/kiln-device");
+    fs::create_symlink(installed("share"), "prefix/share");
+  }
+
+  static Outcome run(const std::string& line, Words settings = {}) {
+    Words command = split(line, ' ');
+    command.front().insert(0, "prefix/bin/");
+    settings.push_back("XDG_CACHE_HOME=" + fs::absolute("cache").string());
+    settings.push_back("XDG_DATA_HOME=" + fs::absolute("data").string());
+    return run_program(command, settings);
+  }
+  static std::string output_of(const std::string& line, const Words& settings = {}) {
+    const Outcome outcome = run(line, settings);
+    EXPECT_EQ(outcome.failure, "") << line << '\n' << outcome.output;
+    return outcome.output;
+  }
+  // A command that fails must leave an earlier pack alone.
+  static std::string refusal_of(const std::string& line, const Words& settings = {}) {
+    write_file("old.kiln", "earlier");
+    const Outcome outcome = run(line + " -o old.kiln", settings);
+    EXPECT_TRUE(mentions(outcome.failure, {"exited with status"})) << line;
+    EXPECT_EQ(read_file("old.kiln"), "earlier");
+    return outcome.output;
+  }
+
+  // The script finds the real program in $real.
+  static void replace_worker(const std::string& script) {
+    fs::remove("prefix/bin/kiln-device");
+    write_file("prefix/bin/kiln-device", "#!/bin/sh\nreal=$(dirname \"$0\")/../share/../bin/kiln-device\n" + script);
+    fs::permissions("prefix/bin/kiln-device", fs::perms::owner_all);
+  }
+  static void forbid_compiling() { replace_worker("[ $1 = describe ] || kill -SEGV $$\nexec \"$real\" \"$@\""); }
+  static void edit_description(const std::string& edit) {
+    replace_worker("\"$real\" \"$@\" || exit\n[ $1 != describe ] || sed -i '" + edit + "' \"$2\"");
+  }
+};
+
+const std::string every_route = "kiln pack demo --dtype f32 -t local,sm_90a,gfx1100 -o ";
+
+TEST_F(Commands, PacksAreTheSameFromAnyFolderCacheOrNumberOfJobs) {
+  output_of(every_route + "first.kiln -j1");
+  fs::remove_all("cache");
+  fs::create_directory("elsewhere");
+  fs::rename("demo", "elsewhere/demo");
+  const auto pack_to = [](const std::string& file) {
+    return std::async(std::launch::async,
+                      [=] { output_of("kiln pack elsewhere --dtype f32 -t local,sm_90a,gfx1100 -o " + file); });
+  };
+  for (const auto& at_once : {pack_to("second.kiln"), pack_to("third.kiln")}) at_once.wait();
+  EXPECT_TRUE(read_file("first.kiln") == read_file("second.kiln"));
+  EXPECT_TRUE(read_file("first.kiln") == read_file("third.kiln"));
+}
+
+TEST_F(Commands, DamagedCacheEntriesAreRebuiltAndSoundOnesAreUsed) {
+  output_of(every_route + "first.kiln");
+  bool cut = false;
+  for (const Path& entry : files_under("cache", ".entry")) {
+    std::string bytes = read_file(entry);
+    bytes[bytes.size() / 2] ^= 1;
+    write_file(entry, bytes.substr(0, (cut = !cut) ? 20 : bytes.size()));
+  }
+  output_of(every_route + "second.kiln");
+  forbid_compiling();
+  output_of(every_route + "third.kiln");
+  EXPECT_TRUE(read_file("first.kiln") == read_file("second.kiln"));
+  EXPECT_TRUE(read_file("first.kiln") == read_file("third.kiln"));
+}
+
+TEST_F(Commands, MissingToolsAndCrashesAreExplained) {
+  EXPECT_TRUE(mentions(refusal_of("kiln pack demo -t sm_80", {"PATH=", "KILN_PTXAS="}), {"ptxas", "nvidia-cuda-nvcc"}));
+  fs::create_directory("drivers");
+  EXPECT_TRUE(mentions(refusal_of("kiln pack demo", {"OCL_ICD_VENDORS=drivers"}), {"no OpenCL device"}));
+  forbid_compiling();
+  EXPECT_TRUE(mentions(refusal_of("kiln pack demo"), {"cannot compile demo/add.f32", "crashed (Segmentation fault)"}));
+}
+
+TEST_F(Commands, AVariantThatCannotRunIsRefusedWithTheReason) {
+  const auto refusal = [](const std::string& parameters, const std::string& target) {
+    write_file("table.toml", "inherit = 'gpu'\n[[rule]]\npattern = 'demo/add'\nparameters = {" + parameters + '}');
+    return refusal_of("kiln pack demo --table table.toml -t " + target);
+  };
+  EXPECT_TRUE(mentions(refusal("group = 6", "local"), {"demo/add.f32.group=6", "demo/add.cl:7:", "multiple of four"}));
+  EXPECT_TRUE(mentions(refusal("depth = 1000", "sm_80"), {"64000 bytes of local memory", "sm_80 has 49152"}));
+  EXPECT_TRUE(mentions(refusal("depth = 10000000", "local"), {"640000000 bytes of local memory"}));
+  EXPECT_TRUE(mentions(refusal("group = 2048", "gfx90a"), {"work-group of 2048", "allows 1024"}));
+}
+
+TEST_F(Commands, WhatABackEndCannotDoIsRefusedByName) {
+  write_file("talk.cl",
+             "kernel void k(global float4* x, image2d_t i) { printf(\"%d\", 1); *x = read_imagef(i, (int2)0); }");
+  for (const std::string target : {"sm_80", "gfx1100"}) {
+    EXPECT_TRUE(mentions(refusal_of("kiln pack talk.cl -t " + target), {"printf", "read_imagef"}));
+  }
+  write_file("two.cl", "kernel void k(global int* x\n#ifndef __SPIR__\n, int y\n#endif\n) {}");
+  EXPECT_TRUE(mentions(refusal_of("kiln pack two.cl"), {"macros that only the driver defines"}));
+}
+
+TEST_F(Commands, MistypedLinesGetSuggestions) {
+  EXPECT_TRUE(mentions(refusal_of("kiln pakc"), {"did you mean \"pack\""}));
+  EXPECT_TRUE(mentions(refusal_of("kiln pack --traget local"), {"did you mean \"--target\""}));
+  EXPECT_TRUE(mentions(refusal_of("kiln pack demo -t gfx11000"), {"did you mean \"gfx1100\""}));
+  EXPECT_TRUE(mentions(refusal_of("kiln pack demo -cl-mad-enabled"), {"did you mean \"-cl-mad-enable\""}));
+  EXPECT_TRUE(mentions(run("kiln pack demo -o demo/add.cl").output, {"would be overwritten"}));
+  EXPECT_EQ(read_file("demo/add.cl"), source);
+}
+
+TEST_F(Commands, PtxKeepsPrecisionAndLaunchBounds) {
+  write_file("include/groups.h", "enum { kiln_groups_per_unit = GROUPS };");
+  write_file("k.cl", R"(#include <groups.h>
+    kernel __attribute__((reqd_work_group_size(32, 4, 1))) void k(global float* x) { x[0] = sqrt(x[1]) / x[2]; })");
+  const std::string line = "kiln pack k.cl -Iinclude -D GROUPS=3 -t sm_90a -v --emit-source out -o k.kiln";
+  EXPECT_TRUE(mentions(output_of(line), {"registers", "spill"}));
+  EXPECT_TRUE(
+      mentions(read_file("out/sm_90a/k.ptx"), {".reqntid 32, 4, 1", ".minnctapersm 3", "sqrt.rn.f32", "div.rn.f32"}));
+  EXPECT_TRUE(read_file("out/sm_90a/k.cubin") == decompress(read_pack("k.kiln")[0].variants[0].frame));
+  output_of(line + " -cl-denorms-are-zero");
+  EXPECT_TRUE(mentions(read_file("out/sm_90a/k.ptx"), {"ftz"}));
+}
+
+// The offsets are those of `Hidden` in builtins/amd.cl, after one pointer. ROCm fills what the metadata lists.
+TEST_F(Commands, AmdCodeObjectsListTheHiddenArgumentsThatTheyRead) {
+  write_file("k.cl", "kernel void k(global ulong* x) { x[get_global_id(0)] = get_work_dim() + get_num_groups(0); }");
+  output_of("kiln pack k.cl -t gfx942 --emit-source out -o k.kiln");
+  const std::string assembly = join(split(join(split(read_file("out/gfx942/k.s"), '\n'), " "), ' '), " ");
+  EXPECT_TRUE(mentions(
+      assembly, {"amdhsa_code_object_version 5", "amdgcn-amd-amdhsa--gfx942", ".symbol: k.kd",
+                 ": 8 .size: 4 .value_kind: hidden_block_count_x", ": 20 .size: 2 .value_kind: hidden_group_size_x",
+                 ": 48 .size: 8 .value_kind: hidden_global_offset_x", ": 72 .size: 2 .value_kind: hidden_grid_dims"}));
+}
+
+TEST_F(Commands, PacksCanBeListedExplainedVerifiedAndMerged) {
+  EXPECT_EQ(output_of("kiln pack demo -t sm_80 --dry-run"),
+            "sm_80 demo/add.f32.group=64\nsm_80 demo/add.f32\nsm_80 demo/add.f64");
+  output_of("kiln pack demo -t sm_80 --dtype f32 -o a.kiln");
+  output_of("kiln pack demo -t sm_80,gfx1030 --dtype f64 -o b.kiln");
+  EXPECT_TRUE(
+      mentions(output_of("kiln merge a.kiln b.kiln -o a.kiln"), {"3 variants for sm_80, 1 variant for gfx1030"}));
+  EXPECT_TRUE(mentions(output_of("kiln inspect a.kiln"), {"dtype = f32, n >= 1000 -> demo/add.f32.group=64",
+                                                          "add(global double* x, double step), work-group 16x1x1"}));
+  EXPECT_TRUE(mentions(output_of("kiln inspect a.kiln --json"), {R"("encoding": "cubin")", R"("local_memory": 256)"}));
+  EXPECT_TRUE(mentions(output_of("kiln explain a.kiln -t sm_80 add dtype=f32 n=5"),
+                       {"group=64: n = 5, needs n >= 1000", "chosen      demo/add.f32"}));
+  EXPECT_TRUE(mentions(run("kiln explain a.kiln -t sm_80 add").output, {"dtype=f32|f64 n=NUMBER"}));
+
+  output_of("kiln verify a.kiln");
+  std::string bytes = read_file("a.kiln");
+  bytes.back() ^= 1;
+  write_file("a.kiln", bytes);
+  EXPECT_EQ(run("kiln verify a.kiln").failure, "exited with status 1");
+}
+
+TEST_F(Commands, ADeferredPackBuildsIntoWhatLocalGives) {
+  output_of("kiln pack demo --deferred -o demo.deferred");
+  output_of("kiln-device build demo.deferred --install");
+  output_of("kiln pack demo -o local.kiln");
+  EXPECT_TRUE(read_file("data/kiln/packs/demo.kiln") == read_file("local.kiln"));
+  const Target deferred = read_pack("demo.deferred").front();
+  EXPECT_FALSE(find_named(deferred.variants, "demo/add.f32")->needs_double);
+  EXPECT_TRUE(find_named(deferred.variants, "demo/add.f64")->needs_double);
+}
+
+TEST_F(Commands, InstallingFollowsTheDriver) {
+  const std::string install = "kiln pack demo --install";
+  edit_description(R"(s/"has_double": true/"has_double": false/)");
+  EXPECT_TRUE(mentions(output_of(install), {"data/kiln/packs/demo.kiln: 2 variants"}));
+  EXPECT_TRUE(mentions(output_of(install), {"is current"}));
+  edit_description(R"(s/"driver_version": "/&upgraded /)");
+  EXPECT_TRUE(mentions(output_of(install), {"demo.kiln: 3 variants"}));
+  EXPECT_TRUE(read_pack("data/kiln/packs/demo.kiln")[0].compatibility.driver_version.starts_with("upgraded"));
+}
+
+TEST_F(Commands, ALocalNvidiaDeviceGetsCubins) {
+  edit_description(R"(s/"architecture": ""/"architecture": "sm_90"/; s/"type": "cpu"/"type": "gpu"/)");
+  EXPECT_TRUE(mentions(output_of("kiln pack demo -o k.kiln"), {"3 variants for sm_90a"}));
+}
+
+TEST_F(Commands, TheTypedHeaderTakesOnlyTheRightArguments) {
+  write_file(
+      "new.cl",
+      "typedef struct { int a, b; } Pair;\nkernel void delete(global int* class, local int* l, Pair p, float3 v) {}");
+  output_of("kiln pack demo new.cl -t gfx1100 -o k.kiln --header my-kernels.hpp --embed");
+  write_file("use.cpp", R"(
+    #include "my-kernels.hpp"
+    template <auto method, class... T>
+    constexpr bool takes = std::is_invocable_v<decltype(method), my_kernels::NewKernels, kiln_order, kiln_range, T...>;
+    template <class... T>
+    constexpr bool adds = requires(my_kernels::AddKernels kernels, T... values) { kernels.add({}, {}, values...); };
+    using kiln::typed::LocalBytes;
+    struct Pair { int a, b; };
+    constexpr auto erase = &my_kernels::NewKernels::delete_;
+    static_assert(takes<erase, cl_mem, LocalBytes, Pair, cl_float3>);
+    static_assert(!takes<erase, cl_mem, int, Pair, cl_float3> && !takes<erase, cl_mem, LocalBytes, long, cl_float3>);
+    static_assert(!takes<erase, int*, LocalBytes, Pair, cl_float3> && !takes<erase, cl_mem, LocalBytes, Pair, cl_int4>);
+    static_assert(adds<cl_mem, float> && adds<cl_mem, double> && !adds<cl_mem, int> && !adds<cl_mem>);
+    static_assert(my_kernels::pack_size == SIZE);
+  )");
+  const Outcome outcome = run_program({CXX_COMPILER, "-std=c++20", "-fsyntax-only", "-Wall", "-Werror", "-I",
+                                       KILN_HEADERS, fmt::format("-DSIZE={}", fs::file_size("k.kiln")), "use.cpp"});
+  EXPECT_EQ(outcome.failure, "") << outcome.output;
+}
+
+// Every program that has been started and waited for adds to this.
+long page_faults_of_children() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return usage.ru_minflt;
+}
+
+TEST_F(Commands, NoLaunchStartsAProgram) {
+  output_of("kiln pack demo --dtype f32 -o k.kiln");
+  setenv("POCL_CACHE_DIR", fs::absolute("driver-cache").c_str(), 1);
+  const test::Device device("cpu");
+  test::DeviceMemory memory(device);
+  std::vector<float> x(200000);
+  const test::Buffer buffer = memory.allocate(x.size() * sizeof(float));
+  memory.write(buffer, 0, x.data(), x.size() * sizeof(float));
+
+  const long before = page_faults_of_children();
+  const Library library = open_library(device.context(), device.id(), "k.kiln");
+  const typed::Selected add(library.get(), "add", 1, {{"dtype", "f32"}, {"n", nullptr, 1000}});
+  for (const kiln_range& range : {kiln_range{1, {64}}, {1, {131072}}, {1, {64}, {}, {32}}, {1, {131072}, {}, {32}}}) {
+    add.launch("add", {memory.queue()}, range, {typed::Value<cl_mem>(test::as_mem(buffer)), typed::Value<float>(1.0f)});
+  }
+  memory.read(buffer, 0, x.data(), x.size() * sizeof(float));
+  memory.finish();
+  EXPECT_EQ(page_faults_of_children(), before);
+  EXPECT_EQ((std::vector{x[0], x[32], x[64], x[96], x[131072], x[131104]}), (std::vector<float>{2, 4, 3, 2, 1, 0}));
+
+  const char* text = "kernel void k(void) {}";
+  const Owned<cl_program, clReleaseProgram> program(
+      clCreateProgramWithSource(device.context(), 1, &text, nullptr, nullptr));
+  std::size_t size = 0;
+  clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr);
+  clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
+  EXPECT_GT(page_faults_of_children(), before) << "the count misses the driver's linker, and so proves nothing";
+}
+
+}  // namespace
+}  // namespace kiln::compiler
