@@ -12,7 +12,7 @@ namespace {
 constexpr Family gemm{"gemm", 1}, gemm_gather{"gemm_gather", 1}, gemm_any{"gemm_any", 1};
 
 // Copies of an operand hold at least this many rows, or all of them; a thinner product would waste most of its tiles.
-constexpr Index least_copied_rows = 128;
+constexpr Index least_copied_rows = 128, least_prepared_rows = 1024;
 // Multiply-adds, in all and for each element of an operand, from which copying that operand pays.
 constexpr double least_work_to_copy = 1 << 15;
 constexpr Index least_reuse_to_align = 32;
@@ -29,10 +29,10 @@ bool is_aligned(const Matrix& matrix, Index bytes) {
 }
 
 void launch(Plan& plan, Variant variant, const char* kernel, Groups groups, const Product& product,
-            const GemmProblem& problem, Buffer partials) {
+            const GemmProblem& problem, Buffer workspace) {
   const auto& [alpha, a, b, beta, c, items] = problem;
   plan.launch(variant, kernel, groups, product, Number(a.dtype, alpha), Number(a.dtype, beta), a.buffer, b.buffer,
-              c.buffer, partials, items);
+              c.buffer, workspace, items);
 }
 
 void plan_by_elements(Plan& plan, const GemmProblem& problem) {
@@ -41,9 +41,32 @@ void plan_by_elements(Plan& plan, const GemmProblem& problem) {
   launch(plan, variant, "multiply", {product.tasks}, product, problem, {});
 }
 
+// A variant that prepares A keeps this many bytes of workspace for each row of tiles; for others it is zero.
+Index prepared_row_bytes(Variant variant, const GemmProblem& problem) {
+  const Index bytes = variant.constant("prepared_bytes", 0);
+  return bytes == 0 ? 0 : bytes * divide_up(problem.k(), variant.constant("tile_k"));
+}
+
+// How many rows of A can be prepared at once, leaving some workspace for partial sums.
+Index preparable_rows(const Plan& plan, Variant variant, const GemmProblem& problem) {
+  const Index row_bytes = prepared_row_bytes(variant, problem);
+  if (row_bytes == 0) return problem.m();
+  if (problem.c.batch > 1 || problem.has_items()) return 0;
+  const Index rows = plan.workspace_left() / 8 * 7 / row_bytes * variant.constant("tile_m");
+  return rows >= std::min(problem.m(), least_prepared_rows) ? rows : 0;
+}
+
 void plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem) {
   const kiln_dtype dtype = problem.a.dtype, number = traits(dtype).number;
   Product product = tiled_product(plan, variant, problem);
+  const Index prepared_bytes = product.tile_rows * prepared_row_bytes(variant, problem);
+  const Scratch prepared(plan, KILN_U32, prepared_bytes / traits(KILN_U32).size);
+  if (prepared_bytes != 0) {
+    product.prepared = prepared.vector().run.offset * traits(KILN_U32).size;
+    const Groups stages{prepared_bytes / variant.constant("prepared_bytes")};
+    launch(plan, variant, "prepare", stages, product, problem, prepared.vector().buffer);
+  }
+
   const Index tile_size = Index{product.tile_m} * product.tile_n;
   const bool even_depths = problem.a.is_general() && problem.b.is_general();
   if (even_depths || product.tasks < plan.machine().compute_units)
@@ -51,17 +74,17 @@ void plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem) {
 
   const Index slices = product.tasks - product.whole_tiles;
   const Scratch scratch(plan, number, slices * tile_size);
-  const Buffer partials = slices == 0 ? Buffer{} : scratch.vector().buffer;
+  const Buffer workspace = slices == 0 && prepared_bytes == 0 ? Buffer{} : scratch.vector().buffer;
   product.partials = scratch.vector().run.offset;
   const bool persistent = even_depths && variant.constant("persistent", 0) != 0;
   const Index groups = persistent ? std::min<Index>(product.tasks, running_groups(plan, variant)) : product.tasks;
-  launch(plan, variant, "multiply", {groups}, product, problem, partials);
+  launch(plan, variant, "multiply", {groups}, product, problem, workspace);
   if (slices == 0) return;
 
   const Variant gather = plan.select(gemm_gather, {axis(dtype)});
-  const Index used = Index{product.tile_m} * std::min(product.tile_n, product.n);
-  launch(plan, gather, "gather", {slices / product.slices, divide_up(used, gather.constant("group_elements"))}, product,
-         problem, partials);
+  const Index tiles = slices / product.slices, used = Index{product.tile_m} * std::min(product.tile_n, product.n);
+  const Index sharing = std::min(divide_up(used, gather.constant("group_elements")), divide_up(running_groups(plan, gather), tiles));
+  launch(plan, gather, "gather", {tiles, sharing}, product, problem, workspace);
 }
 
 // Multiplies by a general, aligned copy of A, in as many parts as workspace demands. Returns false, having planned
@@ -90,7 +113,8 @@ bool plan_with_copy_of_a(Plan& plan, const GemmProblem& problem) {
   return true;
 }
 
-void plan_with_variant(Plan& plan, Variant variant, const GemmProblem& problem) {
+// Returns false, having planned nothing, if the variant needs workspace that cannot be had.
+bool plan_with_variant(Plan& plan, Variant variant, const GemmProblem& problem) {
   const Index alignment = variant.constant("wanted_alignment", 1);
   const auto is_unreadable = [&](const Matrix& operand) {
     return operand.is_mirrored() && variant.constant("reads_mirrored", 0) == 0;
@@ -99,10 +123,17 @@ void plan_with_variant(Plan& plan, Variant variant, const GemmProblem& problem) 
     if (operand.is_general()) return reuse >= least_reuse_to_align && !is_aligned(operand, alignment);
     return is_unreadable(operand);
   };
-  if (wants_copy(problem.a, problem.n()) && plan_with_copy_of_a(plan, problem)) return;
-  if (wants_copy(problem.b, problem.m()) && plan_with_copy_of_a(plan, problem.transposed())) return;
-  if (is_unreadable(problem.a) || is_unreadable(problem.b)) return plan_by_elements(plan, problem);
-  plan_by_tiles(plan, variant, problem);
+  if (wants_copy(problem.a, problem.n()) && plan_with_copy_of_a(plan, problem)) return true;
+  if (wants_copy(problem.b, problem.m()) && plan_with_copy_of_a(plan, problem.transposed())) return true;
+  if (is_unreadable(problem.a) || is_unreadable(problem.b)) {
+    plan_by_elements(plan, problem);
+    return true;
+  }
+  const Index m = problem.m(), most_rows = preparable_rows(plan, variant, problem);
+  if (most_rows == 0) return false;
+  const Index step = most_rows >= m ? m : round_up(divide_up(m, divide_up(m, most_rows)), variant.constant("tile_m"));
+  for (Index row = 0; row < m; row += step) plan_by_tiles(plan, variant, problem.rows(row, std::min(step, m - row)));
+  return true;
 }
 
 void plan_halves(Plan& plan, const GemmProblem& problem) {
@@ -131,15 +162,16 @@ void plan_problem(Plan& plan, GemmProblem problem) {
   if (c.view.row_stride != 1 || !has_fast_strides(a.view) || !has_fast_strides(b.view))
     return plan_by_elements(plan, problem);
 
+  const Index outputs = c.rows * c.cols * c.batch;
   for (std::size_t skip = 0;; ++skip) {
     const Variant variant =
         plan.select(gemm,
                     {axis(a.dtype), axis("a_order", a.view.row_stride == 1 ? "col" : "row"),
                      axis("b_order", b.view.col_stride == 1 ? "col" : "row"), size("m", c.rows), size("n", c.cols),
-                     size("k", a.cols), size("outputs", c.rows * c.cols * c.batch)},
+                     size("k", a.cols), size("outputs", outputs), size("work", outputs * a.cols)},
                     skip);
-    if (!variant.has_kernel("stage")) return plan_with_variant(plan, variant, problem);
-    if (plan_through_images(plan, variant, problem)) return;
+    const auto attempt = variant.has_kernel("stage") ? plan_through_images : plan_with_variant;
+    if (attempt(plan, variant, problem)) return;
   }
 }
 

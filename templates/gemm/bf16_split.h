@@ -19,11 +19,9 @@ typedef struct {
   uint4 piece[PIECES];
 } Split;
 
-// A float whose pieces do not add up to it (Inf, NaN, or one near either end of the range) turns all eight into NaN,
-// so that it shows in every sum that it enters.
-INLINE Split split_floats(const float* x) {
+// The pieces of Inf, NaN and floats near either end of the range do not add up to them. `residue` collects the evidence.
+INLINE Split split_floats(const float* x, uint* residue) {
   Split split;
-  uint lost = 0;
   UNROLL
   for (int i = 0; i < 4; ++i) {
     float2 rest = (float2)(x[2 * i], x[2 * i + 1]);
@@ -34,10 +32,25 @@ INLINE Split split_floats(const float* x) {
       split.piece[piece][i] = pair;
     }
     split.piece[PIECES - 1][i] = high_halves(as_uint(rest.x), as_uint(rest.y));
-    lost |= as_uint(rest.x) | as_uint(rest.y);
+    *residue |= as_uint(rest.x) | as_uint(rest.y);
   }
-  if (lost & 0xFFFF) split.piece[PIECES - 1] = (uint4)0xFFFFFFFFu;
   return split;
+}
+
+INLINE bool is_inexact(uint residue) { return residue & 0xFFFF; }
+
+// Turns all eight into NaN if the residue is inexact, so that this shows in every sum that they enter.
+INLINE Split marked(Split split, uint residue) {
+  if (is_inexact(residue)) split.piece[PIECES - 1] = (uint4)0xFFFFFFFFu;
+  return split;
+}
+
+// Splits the real or the imaginary parts of eight numbers.
+INLINE Split split_parts(const Number* x, bool imaginary, bool conjugate, uint* residue) {
+  float parts[8];
+  UNROLL
+  for (int i = 0; i < 8; ++i) parts[i] = imaginary ? imaginary_part(conjugate_if(conjugate, x[i])) : real_part(x[i]);
+  return split_floats(parts, residue);
 }
 
 INLINE Split negated(Split split) {

@@ -31,7 +31,9 @@ INLINE void put(__local uint4* block, const Packet* packets, Panel panel, int ro
 #if IS_NARROW
     const Split split = {{(uint4)(packets[i].bits, packets[i + 1].bits)}};
 #else
-    const Split split = split_floats((const float*)(packets + i));
+    uint residue = 0;
+    Split split = split_floats((const float*)(packets + i), &residue);
+    split = marked(split, residue);
 #endif
     UNROLL
     for (int j = 0; j < 2 * PLANES; ++j) {

@@ -7,18 +7,13 @@
 #define PITCH(rows) ((rows) + PADDING)
 #define BLOCK_CHUNKS(rows) (TILE_K * PITCH(rows) / PACKET)
 
-typedef union {
-  uint4 bits;
-  Number at[PACKET];
-} LocalPacket;
-
 INLINE void put(__local uint4* block, const Packet* packets, Panel panel, int rows, bool along_k) {
   UNROLL
   for (int i = 0; i < PACKETS(rows); ++i) {
     if (!has_packet(i, rows)) continue;
     const int2 at = packet_place(get_local_id(0), i, rows, along_k);
     __local Number* to = (__local Number*)block + at.y * PITCH(rows) + at.x;
-    LocalPacket packet;
+    NumberPacket packet;
     UNROLL
     for (int e = 0; e < PACKET; ++e) {
       packet.at[e] = conjugate_if(panel.conjugate, to_number(packets[i].at[e]));
@@ -33,7 +28,7 @@ INLINE void take(Number* share, const __local uint4* block, int rows, int row, i
   UNROLL
   for (int i = 0; i < spread.count; i += spread.run) {
     const __local Number* run = (const __local Number*)block + k * PITCH(rows) + row + spread_at(spread, i);
-    LocalPacket packet;
+    NumberPacket packet;
     if (spread.run == PACKET) packet.bits = *(const __local uint4*)run;
     UNROLL
     for (int e = 0; e < spread.run; ++e) share[i + e] = spread.run == PACKET ? packet.at[e] : run[e];

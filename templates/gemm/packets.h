@@ -8,6 +8,8 @@
 #define PACKETS(rows) (((rows) * TILE_K / PACKET + GROUP - 1) / GROUP)
 
 _Static_assert(TILE_M % PACKET == 0 && TILE_N % PACKET == 0 && TILE_K % PACKET == 0, "packets must divide the tile");
+_Static_assert(GROUP * PACKET % (A_ALONG_K ? TILE_K : TILE_M) == 0 && GROUP * PACKET % (B_ALONG_K ? TILE_K : TILE_N) == 0,
+ "a packet for each work-item must be whole lines of a block");
 
 // The row and k at which a work-item's i-th packet of a block starts.
 INLINE int2 packet_place(uint id, int i, int rows, bool along_k) {
@@ -20,14 +22,28 @@ INLINE bool has_packet(int i, int rows) {
   return (i + 1) * GROUP * PACKET <= rows * TILE_K || (get_local_id(0) + i * GROUP) * PACKET < rows * TILE_K;
 }
 
-INLINE void fetch(Packet* packets, Panel panel, int k, int rows, bool along_k) {
-  const bool whole = is_whole_block(panel, rows, TILE_K, k);
+// A panel, and the blocks of it that need no checks.
+typedef struct {
+  Panel panel;
+  Starts aligned;
+  const __global Element* first;  // this work-item's first packet
+} Source;
+
+INLINE Source make_source(Panel panel, int rows, bool along_k) {
   const bool aligned = is_aligned(panel.first, line_stride(panel, along_k), sizeof(Packet));
-  if (whole && aligned) {
+  const int2 at = packet_place(get_local_id(0), 0, rows, along_k);
+  return (Source){panel, whole_blocks(panel, rows, TILE_K, aligned), panel_at(panel, at.x, at.y)};
+}
+
+INLINE void fetch(Packet* packets, Source source, int k, int rows, bool along_k) {
+  const Panel panel = source.panel;
+  if (starts_at(source.aligned, k)) {
+    const uint stride = forgotten(line_stride(panel, along_k));
+    const __global Element* first = source.first + (ulong)(uint)k * (along_k ? 1 : stride);
     UNROLL
     for (int i = 0; i < PACKETS(rows); ++i) {
-      const int2 at = packet_place(get_local_id(0), i, rows, along_k);
-      if (has_packet(i, rows)) packets[i] = read_packet(panel_at(panel, at.x, k + at.y));
+      const int2 at = packet_place(0, i, rows, along_k);
+      if (has_packet(i, rows)) packets[i] = read_packet(first + (ulong)(along_k ? at.x : at.y) * stride);
     }
   } else {
     UNROLL

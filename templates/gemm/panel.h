@@ -44,14 +44,34 @@ INLINE const __global Element* panel_at(Panel panel, uint row, uint k) {
   return panel.first + (ulong)row * panel.row_stride + (ulong)k * panel.k_stride;
 }
 
-// Whether a block from column k on stays clear of a triangle's diagonal.
-INLINE bool is_plain_block(Panel panel, int rows, int depth, int k) {
-  return rows - 1 - panel.highest <= k && k <= 1 - depth - panel.lowest;
+// The panel from some row on. A work-item whose rows lie past the edge gets the first rows instead, which are as quick
+// to read as any; its sums are never written.
+INLINE Panel panel_from(Panel panel, int row) {
+  row = row < panel.rows ? row : 0;
+  panel.first = panel_at(panel, row, 0);
+  panel.rows -= row, panel.lowest -= row, panel.highest -= row, panel.unit -= row;
+  return panel;
 }
 
-// Whether it stays clear of the edges as well.
-INLINE bool is_whole_block(Panel panel, int rows, int depth, int k) {
-  return is_plain_block(panel, rows, depth, k) && rows <= panel.rows && k <= panel.depth - depth;
+// The columns from which a block has some property, in a form that is quick to test.
+typedef struct {
+  int first;
+  uint count;
+} Starts;
+
+INLINE bool starts_at(Starts starts, int k) { return (uint)(k - starts.first) < starts.count; }
+
+// Blocks that stay clear of a triangle's diagonal.
+INLINE Starts plain_blocks(Panel panel, int rows, int depth) {
+  const int first = max(rows - 1 - panel.highest, 0);
+  return (Starts){first, max(2 - depth - panel.lowest - first, 0)};
+}
+
+// Blocks that stay clear of the edges as well. There are none unless `wanted`.
+INLINE Starts whole_blocks(Panel panel, int rows, int depth, bool wanted) {
+  const Starts plain = plain_blocks(panel, rows, depth);
+  const uint count = min(plain.count, (uint)max(panel.depth - depth + 1 - plain.first, 0));
+  return (Starts){plain.first, forgotten(wanted && rows <= panel.rows ? count : 0)};
 }
 
 INLINE uint line_stride(Panel panel, bool along_k) { return along_k ? panel.row_stride : panel.k_stride; }

@@ -23,7 +23,8 @@ enum {
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMM_ARGUMENTS) {
   __local uint4 a_blocks[2][BLOCK_CHUNKS(TILE_M)], b_blocks[2][BLOCK_CHUNKS(TILE_N)];
   const Task task = task_at(GEMM_CALL, get_group_id(0), TILE_K);
-  const Panel a = a_panel(GEMM_CALL, task), b = b_panel(GEMM_CALL, task);
+  const Source a = make_source(a_panel(GEMM_CALL, task), TILE_M, A_ALONG_K);
+  const Source b = make_source(b_panel(GEMM_CALL, task), TILE_N, B_ALONG_K);
 
   Number sums[SUMS];
   clear_sums(sums, ROWS, COLS);
@@ -31,8 +32,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMM_A
   fetch(a_next, a, 0, TILE_M, A_ALONG_K);
   fetch(b_next, b, 0, TILE_N, B_ALONG_K);
   for (int k = 0, side = 0; k < task.depth; k += TILE_K, side ^= 1) {
-    put(a_blocks[side], a_next, a, TILE_M, A_ALONG_K);
-    put(b_blocks[side], b_next, b, TILE_N, B_ALONG_K);
+    put(a_blocks[side], a_next, a.panel, TILE_M, A_ALONG_K);
+    put(b_blocks[side], b_next, b.panel, TILE_N, B_ALONG_K);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (k + TILE_K < task.depth) {
       fetch(a_next, a, k + TILE_K, TILE_M, A_ALONG_K);

@@ -12,6 +12,7 @@
 #define CHUNK (16 / ELEMENT_BYTES)
 #define LINE (8 * CHUNK)
 #define STAGING_REGISTERS 56
+#define STAGING_ARRIVALS (WARP_GROUP / WARP)
 
 enum { tile_m = TILE_M, tile_n = TILE_N, tile_k = LINE };
 
@@ -38,15 +39,16 @@ INLINE int2 chunk_place(uint i, bool along_k) {
   return along_k ? (int2)(line, across) : (int2)(line / LINE * LINE + across, line % LINE);
 }
 
-INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool along_k, int2 origin, bool aligned) {
+// `whole` promises that the block touches no edge.
+INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool along_k, int2 origin, bool aligned, bool whole) {
   const __global Element* first = panel_at(panel, origin.x, k + origin.y);
   const uint stride = forgotten(line_stride(panel, along_k));
-  const int2 rest = (int2)(forgotten(panel.rows), panel.depth - k) - origin;
+  const int2 rest = (int2)(whole ? 0 : forgotten(panel.rows), panel.depth - k) - origin;
   UNROLL
   for (int i = 0; i < 8 * rows; i += WARP_GROUP) {
     const int2 at = chunk_place(i, along_k), along = along_k ? at.yx : at, room = along_k ? rest.yx : rest;
-    const __global Element* from = first + along.x + (ulong)along.y * stride;
-    const int count = along.y < room.y ? clamp(room.x - along.x, 0, CHUNK) : 0;
+    const __global Element* from = first + (ulong)along.y * stride + along.x;
+    const int count = whole ? CHUNK : along.y < room.y ? clamp(room.x - along.x, 0, CHUNK) : 0;
     if (aligned) {
       copy_async_16(local_address(to + i), from, count * ELEMENT_BYTES);
     } else {
@@ -56,13 +58,16 @@ INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool al
   }
 }
 
-INLINE void stage_block(__local uint4* block, Panel panel, int rows, int k, bool along_k) {
+INLINE bool has_aligned_lines(Panel panel, bool along_k) { return is_aligned(panel.first, line_stride(panel, along_k), 16); }
+
+INLINE void stage_block(__local uint4* block, Panel panel, Starts whole, int rows, int k, bool along_k) {
   const int2 origin = chunk_place(get_local_id(0) % WARP_GROUP, along_k);
   __local uint4* to = block + chunk_index(origin.x, origin.y, along_k);
-  const bool plain = is_plain_block(panel, rows, LINE, k);
-  if (plain && is_aligned(panel.first, line_stride(panel, along_k), 16))
-    return copy_chunks(to, panel, rows, k, along_k, origin, true);
-  if (plain && ELEMENT_BYTES == 8) return copy_chunks(to, panel, rows, k, along_k, origin, false);
+  if (starts_at(whole, k)) return copy_chunks(to, panel, rows, k, along_k, origin, true, true);
+  if (starts_at(plain_blocks(panel, rows, LINE), k)) {
+    if (has_aligned_lines(panel, along_k)) return copy_chunks(to, panel, rows, k, along_k, origin, true, false);
+    if (ELEMENT_BYTES == 8) return copy_chunks(to, panel, rows, k, along_k, origin, false, false);
+  }
   _Pragma("unroll 2") for (int i = 0; i < 8 * rows; i += WARP_GROUP) {
     const int2 at = origin + chunk_place(i, along_k);
     Chunk chunk;
@@ -74,10 +79,12 @@ INLINE void stage_block(__local uint4* block, Panel panel, int rows, int k, bool
 INLINE void stage_task(Call call, uint index, __local Stage* stages, Ring* ring) {
   const Task task = task_at(call, index, tile_k);
   const Panel a = a_panel(call, task), b = b_panel(call, task);
+  const Starts a_whole = whole_blocks(a, TILE_M, LINE, has_aligned_lines(a, A_ALONG_K));
+  const Starts b_whole = whole_blocks(b, TILE_N, LINE, has_aligned_lines(b, B_ALONG_K));
   _Pragma("unroll 1") for (int k = 0; k < task.depth; k += tile_k) {
     wait_until_empty(*ring);
-    stage_block(stages[ring->stage].a, a, TILE_M, k, A_ALONG_K);
-    stage_block(stages[ring->stage].b, b, TILE_N, k, B_ALONG_K);
+    stage_block(stages[ring->stage].a, a, a_whole, TILE_M, k, A_ALONG_K);
+    stage_block(stages[ring->stage].b, b, b_whole, TILE_N, k, B_ALONG_K);
     mbarrier_await_copies(full_barrier(*ring));
     warp_arrive(full_barrier(*ring));
     *ring = next_stage(*ring);

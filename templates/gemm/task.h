@@ -5,19 +5,19 @@
 #include "product.h"
 #include "tile_result.h"
 
-// `items` is null for a strided batch, and `partials` when no tile is sliced.
+// `items` is null for a strided batch, and `workspace` when the Product names no place in it.
 #define GEMM_ARGUMENTS                                                                              \
   Product product, Number alpha, Number beta, const __global Element *restrict a_data,              \
-      const __global Element *restrict b_data, __global Element *c_data, __global Number *partials, \
+      const __global Element *restrict b_data, __global Element *c_data, __global Number *workspace, \
       const __global Item *items
-#define GEMM_CALL ((Call){product, alpha, beta, a_data, b_data, c_data, partials, items})
+#define GEMM_CALL ((Call){product, alpha, beta, a_data, b_data, c_data, workspace, items})
 
 typedef struct {
   Product p;
   Number alpha, beta;
   const __global Element *a, *b;
   __global Element* c;
-  __global Number* partials;
+  __global Number* workspace;
   const __global Item* items;
 } Call;
 
@@ -26,6 +26,7 @@ typedef struct {
   View a, b;
   int depth;
   Result c;
+  int row, k;  // where `a` starts in the whole of A
 } Task;
 
 // The columns [x, y) in which the first `rows` rows of a view are not all zero.
@@ -58,8 +59,7 @@ INLINE Task tile_task(Call call, uint tile) {
   const Extent size = {min(p.tile_m, p.m - at.row), min(p.tile_n, p.n - at.col)};
   const Result result = {call.c, item_view(p.c, c, at.row, at.col), size, call.alpha, call.beta};
   const bool unstored = stores_nothing(size, result.view);
-  return (Task){item_view(p.a, a, at.row, 0), item_view(p.b, b, at.col, 0), is_zero(call.alpha) || unstored ? 0 : p.k,
-                result};
+  return (Task){item_view(p.a, a, at.row, 0), item_view(p.b, b, at.col, 0), is_zero(call.alpha) || unstored ? 0 : p.k, result, at.row, 0};
 }
 
 // The task's columns leave out what is zero in a triangular operand, and start at a multiple of `step`.
@@ -77,11 +77,12 @@ INLINE Task task_at(Call call, uint index, int step) {
     end = min(end, begin + (int)length);
     const Index offset = p.partials + (Index)partial * p.tile_m * p.tile_n;
     const View view = {offset, 1, p.tile_m, 0, -UNBOUNDED, UNBOUNDED, 0, VIEW_WIDE};
-    task.c = (Result){(__global Element*)call.partials, view, task.c.rest, from_real(1), from_real(0)};
+    task.c = (Result){(__global Element*)call.workspace, view, task.c.rest, from_real(1), from_real(0)};
   }
   task.a = moved(task.a, 0, begin);
   task.b = moved(task.b, 0, begin);
   task.depth = max(end - begin, 0);
+  task.k = begin;
   return task;
 }
 

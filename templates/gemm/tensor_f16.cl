@@ -21,8 +21,8 @@ INLINE void wgmma(float* sums, ulong left, ulong right) {
                    : "l"(left), "l"(right), "n"(!B_ALONG_K), "n"(!A_ALONG_K));
 }
 
-INLINE ulong describe(const __local uint4* block, int k, bool along_k) {
-  return wgmma_descriptor(local_address(block), along_k ? 16 : 128 * LINE, 1024, true) + (along_k ? k / CHUNK : k * 8);
+INLINE ulong describe(uint block, int k, bool along_k) {
+  return wgmma_descriptor(block + (along_k ? k / CHUNK : k * 8), along_k ? 16 : 128 * LINE, 1024, true);
 }
 
 // Neighbouring work-items trade pairs of rows, so that each holds runs of four and a quad writes whole sectors.
@@ -41,16 +41,17 @@ INLINE void gather_runs(float* sums, const float* pairs) {
 INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring) {
   const uint id = get_local_id(0);
   const int depth = task_at(call, index, tile_k).depth;
+  const uint a = local_address(stages->a) / 16, b = local_address(stages->b) / 16 + warp_uniform(id / WARP_GROUP) * 8 * 64;
   float pairs[SUMS] = {0};
   uint in_use = 0;  // the barrier that frees the stage of the wgmmas still running
   _Pragma("unroll 1") for (int k = 0; k < depth; k += tile_k) {
-    const __local Stage* stage = stages + ring->stage;
+    const uint stage = ring->stage * (uint)(sizeof(Stage) / 16);
     wait_until_full(*ring);
-    if (FENCE) publish_to_tensor_cores();
+    publish_to_tensor_cores();
     wgmma_begin();
     UNROLL
     for (int step = 0; step < tile_k; step += 16)
-      wgmma(pairs, describe(stage->b + id / WARP_GROUP * 8 * 64, step, B_ALONG_K), describe(stage->a, step, A_ALONG_K));
+      wgmma(pairs, describe(b + stage, step, B_ALONG_K), describe(a + stage, step, A_ALONG_K));
     wgmma_commit();
     WGMMA_WAIT(1);
     if (k > 0 && id % WARP == 0) mbarrier_arrive(in_use);

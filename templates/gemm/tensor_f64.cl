@@ -2,7 +2,7 @@
 // across, each multiply their part of the tile in steps of 16 x 8 x 8.
 #include "staging.h"
 
-enum { slice_cost = 96 >> 2 * IS_COMPLEX };
+enum { slice_cost = (80 * 128 * 128 >> 2 * IS_COMPLEX) / (TILE_M * TILE_N) };
 
 // A warp's part, in squares of 16.
 #define DOWN (TILE_M / 2 / 16)
@@ -11,13 +11,20 @@ enum { slice_cost = 96 >> 2 * IS_COMPLEX };
 _Static_assert(TILE_M % 32 == 0 && TILE_N % 64 == 0, "each warp's part of the tile must be whole squares");
 _Static_assert(TILE_M* TILE_N* NUMBER_BYTES <= 128 * 1024, "the sums must fit in registers");
 
+// A stage is multiplied in rounds, and each reads the next one's operands while it runs. The rounds of a real stage
+// pair each half of the warp's rows with each half of k; those of a complex one pair real and imaginary parts.
+#define HALVES (IS_COMPLEX || DOWN > 1 ? 2 : 1)
+#define ROUNDS (2 * HALVES)
+#define ROUND_DOWN (IS_COMPLEX ? DOWN : DOWN / HALVES)
+
 // A work-item's share of 16 rows and 8 k's. The instruction leaves it free which rows and k's these are, so they are
 // neighbours, and the k's are chosen so that a quarter warp reads eight different chunks in either order of memory.
 typedef struct {
-  Number at[2][2];  // row, k
+  double at[2][2];  // row, k
 } Patch;
 
-INLINE Patch read_patch(const __local uint4* square, int part, bool along_k, bool conjugate) {
+// `part` is the half of k, or whether the parts are imaginary.
+INLINE Patch read_patch(const __local uint4* square, int part, bool along_k, bool is_left) {
   const uint pair = get_local_id(0) % WARP / 4 * 2, lane = get_local_id(0) % 4, chunk = lane < 2 ? lane : lane + 4;
   Patch patch;
   UNROLL
@@ -25,69 +32,84 @@ INLINE Patch read_patch(const __local uint4* square, int part, bool along_k, boo
     UNROLL
     for (int j = 0; j < 2; ++j) {
       const uint k = IS_COMPLEX ? chunk ^ 2 * j : (chunk ^ 2 * part) * 2 + j;
-      const int e = IS_COMPLEX ? 0 : along_k ? j : i;
-      const Chunk x = {square[chunk_index(pair + i, k, along_k)]};
-      patch.at[i][j] = conjugate_if(conjugate, x.at[e]);
+      const __local double2* two = (const __local double2*)square + chunk_index(pair + i, k, along_k);
+      const int e = IS_COMPLEX ? part : along_k ? j : i;
+      // A load of two serves only where mma wants them in neighbouring registers.
+      const bool single = IS_COMPLEX || along_k == is_left;
+      const double2 both = *two;
+      patch.at[i][j] = single ? ((const volatile __local double*)two)[e] : both[e];
     }
   }
   return patch;
 }
 
-// sums[2 * col + row] += a times row `n` of b, for one real part of each.
-INLINE void mma(double* sums, Patch a, bool a_imaginary, Patch b, int n, bool b_imaginary) {
-  double x[4], y[2];
+typedef struct {
+  Patch a[ROUND_DOWN], b[ACROSS];
+} Round;
+
+// Reads what differs from the round before.
+INLINE Round read_round(Round round, const __local Stage* stage, int2 corner, int number) {
+  const int top = corner.x + (IS_COMPLEX ? 0 : number % HALVES * 16 * ROUND_DOWN);
   UNROLL
-  for (int i = 0; i < 4; ++i) x[i] = a_imaginary ? imaginary_part(a.at[i % 2][i / 2]) : real_part(a.at[i % 2][i / 2]);
+  for (int i = 0; i < ROUND_DOWN; ++i)
+    round.a[i] = read_patch(stage->a + 8 * (top + 16 * i), IS_COMPLEX ? number % 2 : number / HALVES, A_ALONG_K, true);
+  if (number % HALVES != 0) return round;
   UNROLL
-  for (int i = 0; i < 2; ++i) y[i] = b_imaginary ? imaginary_part(b.at[n][i]) : real_part(b.at[n][i]);
-  __asm__ volatile(
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+d"(sums[0]), "+d"(sums[2]), "+d"(sums[1]), "+d"(sums[3])
-      : "d"(x[0]), "d"(x[1]), "d"(x[2]), "d"(x[3]), "d"(y[0]), "d"(y[1]));
+  for (int j = 0; j < ACROSS; ++j) round.b[j] = read_patch(stage->b + 8 * (corner.y + 16 * j), number / HALVES, B_ALONG_K, false);
+  return round;
+}
+
+// By its bits, because arithmetic on doubles would take a turn of the tensor core.
+INLINE double negated_if(bool condition, double x) {
+  __asm__("{ .reg .b32 low, high; mov.b64 {low, high}, %0; xor.b32 high, high, %1; mov.b64 %0, {low, high}; }" : "+d"(x) : "r"((uint)condition << 31));
+  return x;
 }
 
 typedef struct {
-  double at[1 + IS_COMPLEX][DOWN][2 * ACROSS][4];
+  double at[1 + IS_COMPLEX][DOWN][2 * ACROSS][4];  // the last is 2 * col + row
 } Sums;
 
-INLINE void multiply_patches(Sums* sums, const Patch* a, const Patch* b) {
+INLINE void multiply_round(Sums* sums, Round round, int number, bool conjugate_b) {
   UNROLL
-  for (int term = 0; term < (IS_COMPLEX ? 4 : 1); ++term) {
-    const bool a_imaginary = term / 2, b_imaginary = term % 2;
-    UNROLL
-    for (int i = 0; i < DOWN; ++i) {
+  for (int j = 0; j < 2 * ACROSS; ++j) {
+    double y[2] = {round.b[j / 2].at[j % 2][0], round.b[j / 2].at[j % 2][1]};
+    if (IS_COMPLEX && number >= 2) {
       UNROLL
-      for (int j = 0; j < 2 * ACROSS; ++j) {
-        Patch factor = b[j / 2];
-        UNROLL
-        for (int k = 0; k < 2; ++k) factor.at[j % 2][k] = conjugate_if(term == 3, factor.at[j % 2][k]);
-        mma(sums->at[a_imaginary != b_imaginary][i][j], a[i], a_imaginary, factor, j % 2, b_imaginary);
-      }
+      for (int k = 0; k < 2; ++k) y[k] = negated_if(conjugate_b != (number == 3), y[k]);
+    }
+    UNROLL
+    for (int i = 0; i < ROUND_DOWN; ++i) {
+      double* d = IS_COMPLEX ? sums->at[number == 1 || number == 2][i][j] : sums->at[0][number % HALVES * ROUND_DOWN + i][j];
+      const Patch x = round.a[i];
+      __asm__ volatile(
+          "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+          : "+d"(d[0]), "+d"(d[2]), "+d"(d[1]), "+d"(d[3])
+          : "d"(x.at[0][0]), "d"(x.at[1][0]), "d"(x.at[0][1]), "d"(x.at[1][1]), "d"(y[0]), "d"(y[1]));
     }
   }
 }
 
 INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring) {
-  const uint id = get_local_id(0), warp = id / WARP, pair = id % WARP / 4 * 2;
-  const uint top = warp % 2 * 16 * DOWN, left = warp / 2 * 16 * ACROSS;
+  const uint id = get_local_id(0), warp = warp_uniform(id / WARP);
+  const int2 corner = (int2)(warp % 2 * 16 * DOWN, warp / 2 * 16 * ACROSS);
   const Task task = task_at(call, index, tile_k);
+  // A conjugated A is left as it is, and B and the sums are conjugated instead.
+  const bool conjugate_sums = call.p.a.flags & VIEW_CONJUGATE, conjugate_b = (call.p.a.flags ^ call.p.b.flags) & VIEW_CONJUGATE;
   Sums parts = {0};
-  _Pragma("unroll 1") for (int k = 0; k < task.depth; k += tile_k) {
-    const __local Stage* stage = stages + ring->stage;
-    wait_until_full(*ring);
+  if (task.depth > 0) wait_until_full(*ring);
+  Round round = read_round((Round){0}, stages + ring->stage, corner, 0);
+  _Pragma("unroll 1") for (int left = task.depth; left > 0; left -= tile_k) {
     UNROLL
-    for (int part = 0; part < tile_k / 8; ++part) {
-      Patch a[DOWN], b[ACROSS];
-      UNROLL
-      for (int i = 0; i < DOWN; ++i)
-        a[i] = read_patch(stage->a + 8 * (top + 16 * i), part, A_ALONG_K, task.a.flags & VIEW_CONJUGATE);
-      UNROLL
-      for (int j = 0; j < ACROSS; ++j)
-        b[j] = read_patch(stage->b + 8 * (left + 16 * j), part, B_ALONG_K, task.b.flags & VIEW_CONJUGATE);
-      multiply_patches(&parts, a, b);
+    for (int number = 0; number < ROUNDS; ++number) {
+      if (number == ROUNDS - 1) {
+        warp_arrive(empty_barrier(*ring));
+        *ring = next_stage(*ring);
+        if (left > tile_k) wait_until_full(*ring);  // or else what is read next is not used
+      }
+      const Round next = read_round(round, stages + ring->stage, corner, (number + 1) % ROUNDS);
+      multiply_round(&parts, round, number, conjugate_b);
+      round = next;
     }
-    warp_arrive(empty_barrier(*ring));
-    *ring = next_stage(*ring);
   }
 
   const Spread rows = {2 * DOWN, 2, 16}, cols = {4 * ACROSS, 4, 16};
@@ -95,11 +117,11 @@ INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ri
   UNROLL
   for (int i = 0; i < rows.count * cols.count; ++i) {
     const int row = i % rows.count, col = i / rows.count, j = col / 4 * 2 + col % 2, e = col / 2 % 2 * 2 + row % 2;
-    sums[i] = from_parts(parts.at[0][row / 2][j][e], parts.at[IS_COMPLEX][row / 2][j][e]);
+    sums[i] = conjugate_if(conjugate_sums, from_parts(parts.at[0][row / 2][j][e], parts.at[IS_COMPLEX][row / 2][j][e]));
   }
   const Task again = task_at(call, forgotten(index), tile_k);
   const bool doubt = multiplied_a_zero(again, sums, rows.count * cols.count);
-  finish_task(call, again, doubt, sums, top + pair, left + id % 4 * 4, rows, cols);
+  finish_task(call, again, doubt, sums, corner.x + id % WARP / 4 * 2, corner.y + id % 4 * 4, rows, cols);
 }
 
 #include "roles.h"

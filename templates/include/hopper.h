@@ -18,6 +18,14 @@ INLINE void mbarrier_arrive(uint barrier) {
   __asm__ volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
+// Arrives, and keeps the barrier's phase open until the bytes, which start at multiples of 16, have been copied.
+INLINE void copy_bulk(uint to, const __global void* from, uint bytes, uint barrier) {
+  __asm__ volatile(
+      "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;"
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to), "l"(from), "r"(bytes), "r"(barrier)
+      : "memory");
+}
+
 // Keeps the barrier's phase open until this work-item's asynchronous copies have arrived.
 INLINE void mbarrier_await_copies(uint barrier) {
   __asm__ volatile("cp.async.mbarrier.arrive.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
@@ -33,6 +41,10 @@ INLINE void mbarrier_wait(uint barrier, uint parity) {
 
 // Makes the writes to local memory that this work-item has made or seen visible to the tensor cores.
 INLINE void publish_to_tensor_cores(void) { __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+// Warp groups 0 and 1 take turns: each waits until the other has passed the turn.
+INLINE void wait_for_turn(uint group) { __asm__ volatile("bar.sync %0, 256;" ::"r"(1 + group) : "memory"); }
+INLINE void pass_turn(uint group) { __asm__ volatile("bar.arrive %0, 256;" ::"r"(2 - group) : "memory"); }
 
 // A ring of stages in local memory, which some warps fill and others drain. Each warp has a Ring of its own.
 typedef struct {
@@ -64,10 +76,12 @@ INLINE void warp_arrive(uint barrier) {
   if (get_local_id(0) % WARP == 0) mbarrier_arrive(barrier);
 }
 
-// Describes an operand in local memory to wgmma; the strides are in bytes, and the PTX manual gives their meaning.
-// Adding n / 16 to a descriptor moves it by n bytes.
+// Describes an operand in local memory to wgmma. The address counts 16 bytes and the strides count bytes; the PTX
+// manual gives their meaning.
 INLINE ulong wgmma_descriptor(uint address, uint leading_stride, uint stride, bool swizzled_128) {
-  return upsample(stride / 16 | (uint)swizzled_128 << 30, address / 16 | leading_stride / 16 << 16);
+  ulong descriptor;
+  __asm__("mov.b64 %0, {%1, %2};" : "=l"(descriptor) : "r"(address + (leading_stride / 16 << 16)), "r"(stride / 16 | (uint)swizzled_128 << 30));
+  return descriptor;
 }
 
 INLINE void wgmma_begin(void) { __asm__ volatile("wgmma.fence.sync.aligned;" ::: "memory"); }

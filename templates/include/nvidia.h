@@ -10,6 +10,18 @@ INLINE uint local_address(const __local void* pointer) { return (uint)(size_t)po
 
 INLINE void sync_warp(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
 
+// A value that all lanes share, in a way that lets the compiler keep it in a uniform register.
+INLINE uint warp_uniform(uint x) {
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(x));
+  return x;
+}
+
+INLINE bool warp_any(bool condition) {
+  uint any = condition;
+  __asm__ volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; vote.sync.any.pred p, p, -1; selp.b32 %0, 1, 0, p; }" : "+r"(any));
+  return any;
+}
+
 // The value that the lane whose number differs in the lowest bit passes.
 INLINE float from_neighbour(float x) {
   __asm__ volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+f"(x));

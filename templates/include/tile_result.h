@@ -23,6 +23,12 @@ typedef union {
   Element at[PACKET];
 } Packet;
 
+// Sixteen bytes of sums, or of a block in local memory.
+typedef union {
+  uint4 bits;
+  Number at[16 / NUMBER_BYTES];
+} NumberPacket;
+
 INLINE Packet read_packet(const __global Element* first) { return (Packet){*(const __global PacketBits*)first}; }
 
 // Whether every `stride`-th element from `first` starts at a multiple of `bytes`.

@@ -1,0 +1,137 @@
+// The multiplying warp groups of the split patterns, for stages of BLOCKS blocks of A.
+//
+// Each loads 64 columns of B and splits them in registers. To wgmma, B is therefore the left operand and the sums are
+// C's transpose. Sums leave the tensor cores after every stage and are added up in float, which keeps truncation small.
+#ifndef KILN_SPLIT_MULTIPLY_H
+#define KILN_SPLIT_MULTIPLY_H
+
+#include "split_block.h"
+
+enum { tile_m = BLOCK_ROWS, tile_n = 128, tile_k = BLOCKS * BLOCK_DEPTH, slice_cost = 5 * BLOCK_DEPTH };
+
+#define SUMS 64
+#define TAKING_TURNS
+#define STEPS (BLOCKS * REAL_DEPTH / 16)
+
+typedef struct {
+  Block blocks[BLOCKS];
+} Stage;
+
+// A work-item holds two neighbouring columns of B, and four of each sixteen k's.
+#define B_DEPTH (tile_k / 4)
+#define B_SPREAD ((Spread){B_DEPTH, 4, 16})
+
+typedef struct {
+  Number at[2][B_DEPTH];
+} ShareOfB;
+
+typedef struct {
+  Panel panel;
+  int k;  // the first in a stage
+  Starts whole, aligned;
+} SourceOfB;
+
+INLINE SourceOfB source_of_b(Panel b) {
+  const uint id = get_local_id(0);
+  const Panel own = panel_from(b, id / 4 * 2);
+  const bool aligned = is_aligned(own.first, line_stride(own, B_ALONG_K), B_ALONG_K ? 16 : sizeof(Packet));
+  return (SourceOfB){own, id % 4 * 4, whole_blocks(own, 2, tile_k, true), whole_blocks(own, 2, tile_k, aligned)};
+}
+
+INLINE ShareOfB fetch_aligned_b(SourceOfB b, int k) {
+  const __global Element* first = panel_at(b.panel, 0, k + b.k);
+  const uint stride = forgotten(line_stride(b.panel, B_ALONG_K));
+  ShareOfB share;
+  UNROLL
+  for (int i = 0; i < 2 * B_DEPTH; i += B_ALONG_K ? 16 / NUMBER_BYTES : 2) {
+    if (B_ALONG_K) {
+      const int col = i / B_DEPTH, at = i % B_DEPTH;
+      const float4 x = *(const __global float4*)(first + (ulong)col * stride + spread_at(B_SPREAD, at));
+      UNROLL
+      for (int e = 0; e < 4; e += 1 + IS_COMPLEX) share.at[col][at + (e >> IS_COMPLEX)] = from_parts(x[e], x[e | 1]);
+    } else {
+      const Packet x = read_packet(first + (ulong)spread_at(B_SPREAD, i / 2) * stride);
+      share.at[0][i / 2] = x.at[0], share.at[1][i / 2] = x.at[1];
+    }
+  }
+  return share;
+}
+
+INLINE ShareOfB fetch_b_by_elements(SourceOfB b, int k, bool whole) {
+  ShareOfB share;
+  UNROLL
+  for (int col = 0; col < 2; ++col) read_line(share.at[col], panel_line(b.panel, col, k + b.k, true), B_SPREAD, whole);
+  return share;
+}
+
+INLINE ShareOfB fetch_b(SourceOfB b, int k) {
+  if (starts_at(b.aligned, k)) return fetch_aligned_b(b, k);
+  k = forgotten(k);
+  return starts_at(b.whole, k) ? fetch_b_by_elements(b, k, true) : fetch_b_by_elements(b, k, false);
+}
+
+// wgmma's registers for one step of sixteen real k's.
+INLINE Split split_b(ShareOfB share, int step, bool conjugate, uint* residue) {
+  Number x[8];
+  UNROLL
+  for (int i = 0; i < 8; ++i) x[i] = share.at[i / 2 % 2][(step >> IS_COMPLEX) * 4 + i / 4 * 2 + i % 2];
+  return split_parts(x, IS_COMPLEX && step % 2, conjugate, residue);
+}
+
+INLINE void wgmma(float* sums, uint4 left, ulong right, bool accumulate) {
+  __asm__ volatile(
+      "{ .reg .pred p; setp.ne.b32 p, %69, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 " NAMES_64
+      ", {%64, %65, %66, %67}, %68, p, 1, 1, %70; }"
+      : SUMS_64(sums, 0)
+      : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "l"(right), "r"((int)accumulate), "n"(A_ALONG_K));
+}
+
+// `a` is the stage's address over 16.
+INLINE void start_stage(float* sums, const Split* b, uint a) {
+  wgmma_begin();
+  UNROLL
+  for (int i = 0; i < TERMS * STEPS; ++i) {
+    const int2 pieces = term_pieces(i / STEPS);
+    const int step = i % STEPS, core_column = (step / 2 * PIECES + pieces.x) * (REAL_DEPTH / 8) + step % 2 * 2;
+    wgmma(sums, b[step].piece[pieces.y], wgmma_descriptor(a + core_column * REAL_ROWS, 16 * REAL_ROWS, 128, false), i > 0);
+  }
+  wgmma_commit();
+}
+
+// The warp groups take turns at the tensor cores, so that one adds and splits while the other multiplies.
+INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring) {
+  const uint id = get_local_id(0), group = warp_uniform(id / WARP_GROUP);
+  const SourceOfB b = source_of_b(b_panel(call, task_at(call, index, tile_k)));
+  float totals[SUMS] = {0}, stage_sums[SUMS];
+  uint residue = 0;
+  ShareOfB share = fetch_b(b, 0);
+  _Pragma("unroll 1") for (int k = 0; k < b.panel.depth; k += tile_k) {
+    Split steps[STEPS];
+    UNROLL
+    for (int step = 0; step < STEPS; ++step) steps[step] = split_b(share, step, b.panel.conjugate, &residue);
+    if (k + tile_k < b.panel.depth) share = fetch_b(b, k + tile_k);
+    wait_until_full(*ring);
+    wait_for_turn(group);
+    start_stage(stage_sums, steps, local_address(stages) / 16 + ring->stage * (uint)(sizeof(Stage) / 16));
+    pass_turn(group);
+    WGMMA_WAIT(0);
+    wgmma_settle(stage_sums, SUMS);
+    if (id % WARP == 0) mbarrier_arrive(empty_barrier(*ring));
+    *ring = next_stage(*ring);
+    UNROLL
+    for (int i = 0; i < SUMS; ++i) totals[i] += stage_sums[i];
+  }
+
+  const Spread rows = {tile_m / 4, 2, 8}, cols = {2, 2, 2};
+  Number sums[tile_m / 2];
+  UNROLL
+  for (int i = 0; i < tile_m / 2; ++i) {
+    const int row = i % rows.count, at = row / 2 * 4 + i / rows.count * 2 + row % 2;
+    sums[i] = from_parts(totals[at], totals[at + IS_COMPLEX * SUMS / 2]);
+  }
+  const Task task = task_at(call, forgotten(index), tile_k);
+  const bool doubt = warp_any(is_inexact(residue) || split_in_doubt(totals, SUMS, task.depth));
+  finish_task(call, task, doubt, sums, id % 4 * 2, id / 4 * 2, rows, cols);
+}
+
+#endif
