@@ -1,6 +1,7 @@
 // Brings a product into a form that a gemm variant takes, and launches it.
 #include "gemm.hpp"
 
+#include <bit>
 #include <limits>
 
 #include "gemm_problem.hpp"
@@ -28,11 +29,24 @@ bool is_aligned(const Matrix& matrix, Index bytes) {
   return (view.offset | ld | (matrix.batch > 1 ? view.batch_stride : 0)) * traits(matrix.dtype).size % bytes == 0;
 }
 
+template <class... Extra>
 void launch(Plan& plan, Variant variant, const char* kernel, Groups groups, const Product& product,
-            const GemmProblem& problem, Buffer workspace) {
+            const GemmProblem& problem, Buffer workspace, const Extra&... extra) {
   const auto& [alpha, a, b, beta, c, items] = problem;
   plan.launch(variant, kernel, groups, product, Number(a.dtype, alpha), Number(a.dtype, beta), a.buffer, b.buffer,
-              c.buffer, workspace, items);
+              c.buffer, workspace, items, extra...);
+}
+
+void plan_gather(Plan& plan, const Product& product, const GemmProblem& problem, Buffer workspace) {
+  const Variant variant = plan.select(gemm_gather, {axis(problem.a.dtype)});
+  const Index group_size = variant.constant("group_size");
+  // Work-items share a packet's slices until each has one round of loads, but four packets stay side by side.
+  const Index sharing = std::bit_ceil<std::uint32_t>(divide_up(product.slices, variant.constant("in_flight")));
+  const auto width = static_cast<std::uint32_t>(std::max(group_size / sharing, std::min<Index>(group_size, 4)));
+  const Index tiles = (product.tasks - product.whole_tiles) / product.slices;
+  const Index packets = Index{product.tile_m} * std::min(product.tile_n, product.n) / variant.constant("packet");
+  const Groups groups{tiles, std::min(divide_up(packets, width), divide_up(running_groups(plan, variant), tiles))};
+  launch(plan, variant, "gather", groups, product, problem, workspace, width);
 }
 
 void plan_by_elements(Plan& plan, const GemmProblem& problem) {
@@ -79,12 +93,7 @@ void plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem) {
   const bool persistent = even_depths && variant.constant("persistent", 0) != 0;
   const Index groups = persistent ? std::min<Index>(product.tasks, running_groups(plan, variant)) : product.tasks;
   launch(plan, variant, "multiply", {groups}, product, problem, workspace);
-  if (slices == 0) return;
-
-  const Variant gather = plan.select(gemm_gather, {axis(dtype)});
-  const Index tiles = slices / product.slices, used = Index{product.tile_m} * std::min(product.tile_n, product.n);
-  const Index sharing = std::min(divide_up(used, gather.constant("group_elements")), divide_up(running_groups(plan, gather), tiles));
-  launch(plan, gather, "gather", {tiles, sharing}, product, problem, workspace);
+  if (slices != 0) plan_gather(plan, product, problem, workspace);
 }
 
 // Multiplies by a general, aligned copy of A, in as many parts as workspace demands. Returns false, having planned
