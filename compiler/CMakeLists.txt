@@ -36,7 +36,7 @@ find_path(KILN_LIBCLC nvptx64--nvidiacl.bc REQUIRED PATHS /usr/lib/clc /usr/lib6
 find_package(tomlplusplus REQUIRED)
 
 add_library(kiln_compiler STATIC
-  backends/amd.cpp backends/llvm.cpp backends/nvidia.cpp
+  backends/amd.cpp backends/cross.cpp backends/llvm.cpp backends/nvidia.cpp
   frontend/clang.cpp frontend/source.cpp
   manifest/expand.cpp manifest/manifest.cpp
   pack/build.cpp pack/destination.cpp pack/merge.cpp pack/typed_header.cpp)

@@ -15,8 +15,6 @@ std::string link(const std::string& object) {
   const TemporaryFolder folder;
   const Path input = folder / "variant.o", output = folder / "variant.hsaco";
   write_file(input, object);
-  static std::mutex linker;  // LLD keeps its state in globals
-  const std::lock_guard lock(linker);
   std::string messages;
   llvm::raw_string_ostream stream(messages);
   const lld::Result result =
@@ -53,8 +51,8 @@ class Amd : public Backend {
 
   std::string toolchain() const override { return builtins_.identity(); }
 
-  Compiled compile(const std::string& source, const Words& all_flags, const format::VariantT& variant) const override {
-    Compilation compilation(variant.name, source, all_flags, machine_, builtins_);
+  Compiled compile(const std::string& source, const Words& all_flags, const format::VariantT&) const override {
+    Compilation compilation(source, all_flags, machine_, builtins_);
     compilation.optimise();
     const std::string assembly = compilation.emit(Compilation::Output::assembly);
     return {link(compilation.emit(Compilation::Output::object)), assembly, resource_report(assembly)};

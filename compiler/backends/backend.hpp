@@ -13,13 +13,12 @@ struct Compiled {
   std::string report;  // registers, spills and local memory
 };
 
-// Any thread may call any function.
 struct Backend {
   virtual ~Backend() = default;
 
   // Names every tool and library that shapes a binary. It is an error if one is missing.
   virtual std::string toolchain() const = 0;
-  // `all_flags` are `flags` and those for the user's options.
+  // `all_flags` are `flags` and those for the user's options. A process may call it once: see cross.hpp.
   virtual Compiled compile(const std::string& source, const Words& all_flags,
                            const format::VariantT& variant) const = 0;
 

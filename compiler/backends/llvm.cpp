@@ -23,14 +23,6 @@
 namespace kiln::compiler {
 namespace {
 
-thread_local const char* compiling = "";
-
-// LLVM cannot unwind from here. No pack has been touched yet, so ending the process loses nothing.
-void end_on_fatal_error(void*, const char* reason, bool) {
-  fmt::print(stderr, "\nkiln: LLVM cannot compile {}: {}\n", compiling, reason);
-  std::_Exit(1);
-}
-
 void collect_error(const llvm::DiagnosticInfo* diagnostic, void* errors) {
   if (diagnostic->getSeverity() != llvm::DS_Error) return;
   llvm::raw_string_ostream stream(*static_cast<std::string*>(errors));
@@ -40,15 +32,11 @@ void collect_error(const llvm::DiagnosticInfo* diagnostic, void* errors) {
 }
 
 llvm::TargetMachine* create_machine(const Machine& machine) {
-  static std::once_flag started;
-  std::call_once(started, [] {
-    llvm::InitializeAllTargetInfos();
-    llvm::InitializeAllTargets();
-    llvm::InitializeAllTargetMCs();
-    llvm::InitializeAllAsmPrinters();
-    llvm::InitializeAllAsmParsers();
-    llvm::install_fatal_error_handler(end_on_fatal_error);
-  });
+  llvm::InitializeAllTargetInfos();
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(machine.triple, problem);
   if (!target) throw Error("{}", problem);
@@ -105,12 +93,15 @@ std::string Builtins::identity() const {
 }
 
 void Builtins::link_into(llvm::Module& module, const Words& flags) const {
-  std::call_once(compiled_, [&] {
+  const std::string source = read_source(source_, {}).text;
+  const Words bitcode = Cache().find_or_make(digest({"builtins", clang_version(), join(flags), source}), [&] {
+    Words parts(1);
     llvm::LLVMContext context;
-    llvm::raw_string_ostream stream(bitcode_);
-    llvm::WriteBitcodeToFile(*emit_module(read_source(source_, {}).text, flags, context), stream);
+    llvm::raw_string_ostream stream(parts.front());
+    llvm::WriteBitcodeToFile(*emit_module(source, flags, context), stream);
+    return parts;
   });
-  link_needed(module, llvm::MemoryBuffer::getMemBuffer(bitcode_));
+  link_needed(module, llvm::MemoryBuffer::getMemBuffer(bitcode.front()));
   auto libclc = llvm::MemoryBuffer::getFile(libclc_.string(), false, false);
   if (!libclc) throw Error("cannot read {}: {}", libclc_.string(), libclc.getError().message());
   link_needed(module, std::move(*libclc));
@@ -122,17 +113,16 @@ Words Machine::clang_flags() const {
   return flags;
 }
 
-Compilation::Compilation(std::string name, const std::string& source, const Words& flags, const Machine& machine,
+Compilation::Compilation(const std::string& source, const Words& flags, const Machine& machine,
                          const Builtins& builtins)
-    : name_(std::move(name)), context_(std::make_unique<llvm::LLVMContext>()), machine_(create_machine(machine)) {
-  compiling = name_.c_str();
+    : context_(std::make_unique<llvm::LLVMContext>()), machine_(create_machine(machine)) {
   module_ = emit_module(source, flags, *context_);
   context_->setDiagnosticHandlerCallBack(collect_error, &errors_);
   builtins.link_into(*module_, machine.clang_flags());
   keep_only_kernels(*module_);
 }
 
-Compilation::~Compilation() { compiling = ""; }
+Compilation::~Compilation() = default;
 
 void Compilation::optimise() {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();

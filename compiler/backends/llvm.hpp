@@ -1,7 +1,7 @@
 // The steps from OpenCL C to assembly that the GPU back ends share.
 #pragma once
 
-#include <mutex>
+#include <memory>
 
 #include "support/files.hpp"
 #include "support/words.hpp"
@@ -14,7 +14,7 @@ class TargetMachine;
 
 namespace kiln::compiler {
 
-// The built-in functions for one kind of chip: Kiln's own, and libclc's for the rest. Any thread may use it.
+// The built-in functions for one kind of chip: Kiln's own, and libclc's for the rest.
 class Builtins {
  public:
   // `chip_source` is a file in share/kiln/builtins, and `libclc` one of libclc's.
@@ -26,8 +26,6 @@ class Builtins {
  private:
   Path source_;
   Path libclc_;
-  mutable std::once_flag compiled_;
-  mutable std::string bitcode_;
 };
 
 struct Machine {
@@ -36,12 +34,11 @@ struct Machine {
   Words clang_flags() const;
 };
 
-// One variant on its way through LLVM, on one thread.
+// One variant on its way through LLVM.
 class Compilation {
  public:
   // Parses the source and links the builtins that it calls.
-  Compilation(std::string name, const std::string& source, const Words& flags, const Machine& machine,
-              const Builtins& builtins);
+  Compilation(const std::string& source, const Words& flags, const Machine& machine, const Builtins& builtins);
   ~Compilation();
 
   llvm::Module& module() { return *module_; }
@@ -51,7 +48,6 @@ class Compilation {
   std::string emit(Output output);
 
  private:
-  std::string name_;
   std::string errors_;
   std::unique_ptr<llvm::LLVMContext> context_;
   std::unique_ptr<llvm::Module> module_;

@@ -65,7 +65,7 @@ class Nvidia : public Backend {
   }
 
   Compiled compile(const std::string& source, const Words& all_flags, const format::VariantT& variant) const override {
-    Compilation compilation(variant.name, source, all_flags, machine_, builtins_);
+    Compilation compilation(source, all_flags, machine_, builtins_);
     add_launch_bounds(compilation.module(), variant);
     compilation.optimise();
     const std::string ptx = compilation.emit(Compilation::Output::assembly);

@@ -5,6 +5,7 @@
 namespace kiln::compiler {
 
 Command pack_command();
+Command cross_compile_command();
 Command merge_command();
 Command inspect_command();
 Command verify_command();

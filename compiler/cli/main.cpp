@@ -2,8 +2,8 @@
 
 int main(int argc, char** argv) {
   using namespace kiln::compiler;
-  return run_command_line(
-      "kiln",
-      {pack_command(), merge_command(), inspect_command(), verify_command(), devices_command(), explain_command()},
-      Words(argv + 1, argv + argc));
+  return run_command_line("kiln",
+                          {pack_command(), merge_command(), inspect_command(), verify_command(), devices_command(),
+                           explain_command(), cross_compile_command()},
+                          Words(argv + 1, argv + argc));
 }

@@ -1,3 +1,4 @@
+#include "backends/cross.hpp"
 #include "cli/commands.hpp"
 #include "frontend/clang.hpp"
 #include "pack/build.hpp"
@@ -145,7 +146,11 @@ void pack(const Arguments& arguments) {
   settings.cache.trim();
 }
 
+void cross_compile(const Arguments& arguments) { serve_as_worker(arguments.operands[0], arguments.operands[1]); }
+
 }  // namespace
+
+Command cross_compile_command() { return {"cross-compile", "TARGET FOLDER", "", 2, 2, {}, cross_compile}; }
 
 Command pack_command() {
   return {"pack",

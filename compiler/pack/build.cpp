@@ -1,5 +1,6 @@
 #include "pack/build.hpp"
 
+#include "backends/cross.hpp"
 #include "backends/driver.hpp"
 #include "frontend/clang.hpp"
 #include "pack/frame.hpp"
@@ -26,7 +27,7 @@ std::vector<Path> TargetBuild::files_read() const {
 
 Target TargetBuild::run() const {
   const Backend* backend = destination_.backend.get();
-  const std::string toolchain = backend ? backend->toolchain() : "";
+  const std::string toolchain = backend ? digest({read_file(this_program), backend->toolchain()}) : "";
   std::vector<Variant> variants(expansion_.instances.size());
   for_each_in_parallel(backend ? "compiling" : "checking", variants.size(), settings_.jobs,
                        [&](std::size_t i) { variants[i] = build(expansion_.instances[i], toolchain); });
@@ -120,7 +121,7 @@ std::string TargetBuild::cross_compile(const Variant& variant, const std::string
 
   enum Part { binary, assembly, report };
   const Words parts = settings_.cache.find_or_make(digest({toolchain, join(flags(true)), source}), [&]() -> Words {
-    const Compiled compiled = backend.compile(source, flags(true), variant);
+    const Compiled compiled = compile_in_worker(destination_.name, source, flags(true), variant);
     return {compress(compiled.binary, Effort::smallest), compress(compiled.assembly, Effort::quickest),
             compiled.report};
   });

@@ -1,5 +1,6 @@
 #include "pack/destination.hpp"
 
+#include "backends/cross.hpp"
 #include "support/error.hpp"
 
 namespace kiln::compiler {
@@ -30,10 +31,8 @@ Destination for_device(const Device& device, const TargetRequest& request) {
 Destination for_name(const std::string& target, const TargetRequest& request) {
   const std::vector<Table> tables = read_tables(request.tables);
   const Table* own = find_named(tables, target);
-  for (const auto make_backend : {nvidia_backend, amd_backend}) {
-    if (auto backend = make_backend(target)) {
-      return {target, own ? *own : named_table("gpu", request.tables), std::move(backend)};
-    }
+  if (auto backend = find_backend(target)) {
+    return {target, own ? *own : named_table("gpu", request.tables), std::move(backend)};
   }
   if (own) throw Error("a driver compiles for {0}; use --target local --table {0}, or --deferred", target);
   Words names{"local", "ptx"};

@@ -91,9 +91,7 @@ std::vector<Path> files_under(const Path& folder, std::string_view extension) {
   return files;
 }
 
-Path installed(const Path& relative) {
-  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
-}
+Path installed(const Path& relative) { return fs::read_symlink(this_program).parent_path().parent_path() / relative; }
 
 Path user_folder(const char* variable, const Path& under_home) {
   if (const char* base = std::getenv(variable); base && *base == '/') return Path(base) / "kiln";

@@ -23,6 +23,9 @@ void write_file(const Path& path, std::string_view bytes, Durability durability 
 // The files with this extension in a folder and the folders under it, sorted.
 std::vector<Path> files_under(const Path& folder, std::string_view extension);
 
+// Still the same program if its file is replaced while it runs.
+inline const Path this_program = "/proc/self/exe";
+
 // A path under the install prefix of the running program.
 Path installed(const Path& relative);
 // The kiln folder in the XDG base directory that `variable` names, or in its default under HOME. Empty without both.

@@ -166,6 +166,24 @@ TEST_F(Commands, PtxKeepsPrecisionAndLaunchBounds) {
   EXPECT_TRUE(mentions(read_file("out/sm_90a/k.ptx"), {"ftz"}));
 }
 
+// LLVM removes the store from a kernel that it takes for one of a smaller work-group.
+TEST_F(Commands, EachVariantIsOptimisedForItsOwnWorkGroup) {
+  write_file("sizes/k.cl", R"(kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void k(global int* x) {
+    if (get_local_id(0) == GROUP - 1) *x = 1;
+  })");
+  std::string sizes = "family = 'k'\nsource = 'k.cl'\nparameters = { group = 1 }\n";
+  for (int group = 32; group <= 768; group += 32)
+    sizes += fmt::format("[[rule]]\nparameters = {{ group = {} }}\n", group);
+  write_file("sizes/k.toml", sizes);
+  output_of("kiln pack sizes -t ptx -j1 -o k.kiln");
+  const Target target = read_pack("k.kiln").front();
+  ASSERT_EQ(target.variants.size(), 25);
+  for (const Variant& variant : target.variants) {
+    const std::string bound = fmt::format(".reqntid {}, 1, 1", variant.kernels[0]->work_group[0]);
+    EXPECT_TRUE(mentions(decompress(variant.frame), {bound, "st.global"})) << variant.name;
+  }
+}
+
 // The offsets are those of `Hidden` in builtins/amd.cl, after one pointer. ROCm fills what the metadata lists.
 TEST_F(Commands, AmdCodeObjectsListTheHiddenArgumentsThatTheyRead) {
   write_file("k.cl", "kernel void k(global ulong* x) { x[get_global_id(0)] = get_work_dim() + get_num_groups(0); }");
