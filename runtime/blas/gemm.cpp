@@ -171,12 +171,14 @@ void plan_problem(Plan& plan, GemmProblem problem) {
   if (c.view.row_stride != 1 || !has_fast_strides(a.view) || !has_fast_strides(b.view))
     return plan_by_elements(plan, problem);
 
+  const bool general = a.is_general() && b.is_general() && c.is_general();
   const Index outputs = c.rows * c.cols * c.batch;
   for (std::size_t skip = 0;; ++skip) {
     const Variant variant =
         plan.select(gemm,
                     {axis(a.dtype), axis("a_order", a.view.row_stride == 1 ? "col" : "row"),
-                     axis("b_order", b.view.col_stride == 1 ? "col" : "row"), size("m", c.rows), size("n", c.cols),
+                     axis("b_order", b.view.col_stride == 1 ? "col" : "row"),
+                     axis("structure", general ? "general" : "other"), size("m", c.rows), size("n", c.cols),
                      size("k", a.cols), size("outputs", outputs), size("work", outputs * a.cols)},
                     skip);
     const auto attempt = variant.has_kernel("stage") ? plan_through_images : plan_with_variant;

@@ -19,7 +19,8 @@ typedef struct {
   uint4 piece[PIECES];
 } Split;
 
-// The pieces of Inf, NaN and floats near either end of the range do not add up to them. `residue` collects the evidence.
+// The pieces of Inf, NaN and floats near either end of the range do not add up to them. `residue` collects the
+// evidence.
 INLINE Split split_floats(const float* x, uint* residue) {
   Split split;
   UNROLL

@@ -10,13 +10,15 @@ INLINE NumberPacket plus(NumberPacket x, NumberPacket y) {
 }
 
 // Slices `first`, `first + step` and so on of one packet.
-INLINE NumberPacket add_slices(const __global Number* first_slice, Index tile_size, uint first, uint step, uint slices) {
+INLINE NumberPacket add_slices(const __global Number* first_slice, Index tile_size, uint first, uint step,
+                               uint slices) {
   NumberPacket sum = {0};
   _Pragma("unroll 1") for (; first < slices; first += in_flight * step) {
     NumberPacket parts[in_flight] = {0};
     UNROLL
     for (uint i = 0; i < in_flight; ++i)
-      if (first + i * step < slices) parts[i].bits = *(const __global uint4*)(first_slice + (first + i * step) * tile_size);
+      if (first + i * step < slices)
+        parts[i].bits = *(const __global uint4*)(first_slice + (first + i * step) * tile_size);
     UNROLL
     for (int i = 0; i < in_flight; ++i) sum = plus(sum, parts[i]);
   }

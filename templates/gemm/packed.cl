@@ -1,18 +1,14 @@
 // GEMM for CPUs. A work-group is one work-item. For each block of k it packs its rows of A to stay in the second-level
 // cache, then packs B a few strips at a time and multiplies in registers.
-//
-// The register loop is real. A complex column of B is two real ones, whose sums are joined when they are written.
-#include "strips.h"
-#include "task.h"
+#define B_SPACE __local
+#include "register_tile.h"
 
-#define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define B_STRIPS 4
 #define DEPTH (LESSER(BLOCK_DEPTH, KILN_LOCAL_MEMORY / (int)sizeof(Simd) / 16) / LANES * LANES)
 // One more vector keeps the strips out of each other's cache sets.
 #define PITCH (DEPTH + 1)
 #define A_BYTES LESSER(BLOCK_KIB * 1024, KILN_LOCAL_MEMORY / 8 * (IS_NARROW ? 3 : 5))
 #define A_STRIPS (A_BYTES / (DEPTH * (int)sizeof(Simd)) / REGISTER_ROWS * REGISTER_ROWS)
-#define COLUMNS (REGISTER_COLS >> IS_COMPLEX)
 
 // 16-bit results are rounded once, so their sums wait in local memory between blocks of k. That bounds the columns.
 #define WAITING_COLUMNS (KILN_LOCAL_MEMORY / 4 / (A_STRIPS * (int)sizeof(Simd)) / COLUMNS * COLUMNS)
@@ -29,46 +25,8 @@ enum {
 };
 
 _Static_assert(A_STRIPS > 0 && tile_n > 0, "the block of A must hold a register tile");
-_Static_assert(REGISTER_ROWS <= 3 && REGISTER_COLS % 2 == 0, "a register tile is up to three vectors by an even count");
 _Static_assert(WIDTH % REGISTER_COLS == 0 || REGISTER_COLS % WIDTH == 0, "register tiles must not straddle strips");
 _Static_assert(B_STRIPS* WIDTH % REGISTER_COLS == 0, "the strips of B must hold whole register tiles");
-
-typedef struct {
-  Simd at[COLUMNS][REGISTER_ROWS];
-} Sums;
-
-// `b` is the first column's place in its strip.
-INLINE Sums multiply_strips(const __local Simd* a, const __local Real* b, int2 range, int vectors) {
-  Simd sums[REGISTER_COLS][REGISTER_ROWS] = {0};
-  _Pragma("unroll 4") for (long k = range.x; k < range.y; ++k) {
-    UNROLL
-    for (int j = 0; j < REGISTER_COLS; ++j) {
-      const Simd factor = b[(j / WIDTH * PITCH + k) * WIDTH + j % WIDTH];
-      UNROLL
-      for (int i = 0; i < vectors; ++i) sums[j][i] = fma(a[i * PITCH + k], factor, sums[j][i]);
-    }
-  }
-  Sums joined;
-  UNROLL
-  for (int j = 0; j < COLUMNS; ++j) {
-    UNROLL
-    for (int i = 0; i < REGISTER_ROWS; ++i)
-      joined.at[j][i] =
-          IS_COMPLEX ? sums[2 * j * IS_COMPLEX][i] + times_i(sums[2 * j * IS_COMPLEX + 1][i]) : sums[j][i];
-  }
-  return joined;
-}
-
-INLINE void update_simd(Result c, int row, int col, Simd sum) {
-  const Index at = c.view.offset + col * c.view.col_stride + row;
-  __global Number* wide = (__global Number*)c.data + at;
-  sum = scaled_simd(c.alpha, sum);
-  if (!is_zero(c.beta)) sum += scaled_simd(c.beta, is_wide(c) ? load_numbers(wide) : load_simd(c.data + at));
-  if (is_wide(c))
-    store_numbers(wide, sum);
-  else
-    store_simd(c.data + at, sum);
-}
 
 // For sums at an edge or a diagonal of C. Packed zeros stand in for a triangle's other half, and zero times Inf is NaN,
 // so with `doubt` a sum that is not finite is computed again.
@@ -79,8 +37,8 @@ INLINE void update_with_care(Call call, Task task, int row, int col, const Sums*
     _Pragma("unroll 1") for (int i = 0; i < REGISTER_ROWS; ++i) {
       const int top = row + i * LANES, begin = max(top, written.x), end = min(top + LANES, written.y);
       const bool real_diagonal = (c.view.flags & VIEW_HERMITIAN) && (ulong)(j + c.view.diagonal - top) < LANES;
-      if (end - begin == LANES && !real_diagonal && !doubt) {
-        update_simd(c, top, j, sums->at[j - col][i]);
+      if (begin == top && end - top >= (is_wide(c) ? LANES : 1) && !real_diagonal && !doubt) {
+        update_lanes(c, top, j, sums->at[j - col][i], end - top);
         continue;
       }
       _Pragma("unroll 1") for (int r = begin; r < end; ++r) {
@@ -109,7 +67,7 @@ typedef struct {
 
 INLINE void multiply_register_tile(Call call, Task task, Block block, int row, int col) {
   const Result c = result_from(task.c, row, col);
-  const Extent size = {min(c.rest.rows, REGISTER_ROWS * LANES), min(c.rest.cols, COLUMNS)};
+  const Extent size = {min(c.rest.rows, ROWS), min(c.rest.cols, COLUMNS)};
   if (stores_nothing(size, c.view)) return;
   const bool triangular = has_structural_zeros(task.a) || has_structural_zeros(task.b);
   int2 range = block.range;
@@ -121,22 +79,23 @@ INLINE void multiply_register_tile(Call call, Task task, Block block, int row, i
   UNROLL
   for (int j = 0; j < COLUMNS; ++j) {
     UNROLL
-    for (int i = 0; i <= REGISTER_ROWS * LANES; i += 64 / ELEMENT_BYTES)
+    for (int i = 0; i <= ROWS; i += 64 / ELEMENT_BYTES)
       prefetch_line(c.data + c.view.offset + j * c.view.col_stride + i);
   }
 
   const uint b_col = col - block.b_col;
   const __local Simd* a = block.a + (uint)row / LANES * PITCH;
-  const __local Real* b =
-      (const __local Real*)((const __local Number*)(block.b + b_col / LANES * PITCH) + b_col % LANES);
+  Columns b = {(const __local Number*)(block.b + b_col / LANES * PITCH) + b_col % LANES, {0}, LANES, false};
+  UNROLL
+  for (int j = 0; j < COLUMNS; ++j) b.offsets[j] = j / LANES * PITCH * LANES + j % LANES;
   const int2 packed = range - block.range.x;
   Sums sums;
   if (size.rows > 2 * LANES)
-    sums = multiply_strips(a, b, packed, REGISTER_ROWS);
+    sums = multiply_strips(a, PITCH, b, packed, REGISTER_ROWS);
   else if (size.rows > LANES)
-    sums = multiply_strips(a, b, packed, LESSER(2, REGISTER_ROWS));
+    sums = multiply_strips(a, PITCH, b, packed, LESSER(2, REGISTER_ROWS));
   else
-    sums = multiply_strips(a, b, packed, 1);
+    sums = multiply_strips(a, PITCH, b, packed, 1);
 
   if (IS_NARROW) {
     const bool first = block.range.x == 0, last = block.range.y == task.depth;
@@ -152,7 +111,7 @@ INLINE void multiply_register_tile(Call call, Task task, Block block, int row, i
   }
 
   const bool doubt = triangular && !sums_are_finite(&sums);
-  const Extent whole = {REGISTER_ROWS * LANES, COLUMNS};
+  const Extent whole = {ROWS, COLUMNS};
   if (doubt || touches_edge(whole, c.rest) || touches_diagonal(whole, c.view)) {
     const Sums copy = sums;  // indexed at run time, which would keep `sums` itself out of registers
     return update_with_care(call, task, row, col, &copy, range, doubt);
@@ -160,7 +119,7 @@ INLINE void multiply_register_tile(Call call, Task task, Block block, int row, i
   UNROLL
   for (int j = 0; j < COLUMNS; ++j) {
     UNROLL
-    for (int i = 0; i < REGISTER_ROWS; ++i) update_simd(c, i * LANES, j, sums.at[j][i]);
+    for (int i = 0; i < REGISTER_ROWS; ++i) update_lanes(c, i * LANES, j, sums.at[j][i], LANES);
   }
 }
 
@@ -180,9 +139,15 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMM_ARGUM
       const int end = min(block.b_col + B_STRIPS * LANES, size.cols);
       const View b = moved(task.b, block.b_col, block.range.x);
       pack_strips(b_strips, PITCH, b_data, &b, end - block.b_col, depth);
-      for (int col = block.b_col; col < end; col += COLUMNS)
-        for (int row = 0; row < size.rows; row += REGISTER_ROWS * LANES)
+      const Extent next = {min(B_STRIPS * LANES, size.cols - end), depth};
+      const int tiles = divide_up(end - block.b_col, COLUMNS) * divide_up(size.rows, ROWS);
+      Prefetch ahead = plan_prefetch(b_data, moved(b, B_STRIPS * LANES, 0), next, tiles);
+      for (int col = block.b_col; col < end; col += COLUMNS) {
+        for (int row = 0; row < size.rows; row += ROWS) {
+          prefetch_some(&ahead);
           multiply_register_tile(GEMM_CALL, task, block, row, col);
+        }
+      }
     }
     if (!IS_NARROW) task.c.beta = from_real(1);
   } while (block.range.y < task.depth);

@@ -8,8 +8,9 @@
 #define PACKETS(rows) (((rows) * TILE_K / PACKET + GROUP - 1) / GROUP)
 
 _Static_assert(TILE_M % PACKET == 0 && TILE_N % PACKET == 0 && TILE_K % PACKET == 0, "packets must divide the tile");
-_Static_assert(GROUP * PACKET % (A_ALONG_K ? TILE_K : TILE_M) == 0 && GROUP * PACKET % (B_ALONG_K ? TILE_K : TILE_N) == 0,
- "a packet for each work-item must be whole lines of a block");
+_Static_assert(GROUP* PACKET % (A_ALONG_K ? TILE_K : TILE_M) == 0 &&
+                   GROUP * PACKET % (B_ALONG_K ? TILE_K : TILE_N) == 0,
+               "a packet for each work-item must be whole lines of a block");
 
 // The row and k at which a work-item's i-th packet of a block starts.
 INLINE int2 packet_place(uint id, int i, int rows, bool along_k) {

@@ -11,13 +11,15 @@ enum { prepared_bytes = sizeof(Stage) };
 
 INLINE __global Stage* prepared_stage(Call call, uint row, uint k) {
   const uint row_length = (call.p.k + tile_k - 1u) / tile_k;
-  return (__global Stage*)((__global char*)call.workspace + call.p.prepared) + (ulong)(row / tile_m) * row_length + k / tile_k;
+  return (__global Stage*)((__global char*)call.workspace + call.p.prepared) + (ulong)(row / tile_m) * row_length +
+         k / tile_k;
 }
 
 // A work-group for each stage, in the order of A's memory.
-__kernel __attribute__((reqd_work_group_size(BLOCKS* WARP_GROUP, 1, 1))) void prepare(GEMM_ARGUMENTS) {
+__kernel __attribute__((reqd_work_group_size(BLOCKS * WARP_GROUP, 1, 1))) void prepare(GEMM_ARGUMENTS) {
   const uint group = get_group_id(0), across = A_ALONG_K ? get_num_groups(0) / product.tile_rows : product.tile_rows;
-  const int row = (A_ALONG_K ? group / across : group % across) * tile_m, k = (A_ALONG_K ? group % across : group / across) * tile_k;
+  const int row = (A_ALONG_K ? group / across : group % across) * tile_m,
+            k = (A_ALONG_K ? group % across : group / across) * tile_k;
   const int rows = min((int)tile_m, product.m - row), block = get_local_id(0) / WARP_GROUP;
   const View view = item_view(product.a, 0, row, 0);
   const int2 used = nonzero_columns(view, rows, product.k);

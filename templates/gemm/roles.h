@@ -1,7 +1,8 @@
 // The kernel of the Hopper patterns. One warp group fills a ring of stages in local memory, and two multiply from it.
 // A work-group stays on its compute unit and takes task after task, so that staging runs ahead of the results.
 //
-// A pattern includes this last, after its Stage, STAGES, STAGING_REGISTERS, STAGING_ARRIVALS, stage_task and multiply_task.
+// A pattern includes this last, after its Stage, STAGES, STAGING_REGISTERS, STAGING_ARRIVALS, stage_task and
+// multiply_task.
 #ifndef KILN_ROLES_H
 #define KILN_ROLES_H
 

@@ -15,8 +15,8 @@
 #define BLOCK_DEPTH (REAL_DEPTH >> IS_COMPLEX)
 #define A_SHARE (BLOCK_ROWS * BLOCK_DEPTH / WARP_GROUP)
 
-// A piece is cores of 8 x 8, as [k / 8][row / 8]. A core holds eight runs of eight: along k if A's memory runs along its
-// rows, and the other way round, because a work-item gathers each run across A's stride.
+// A piece is cores of 8 x 8, as [k / 8][row / 8]. A core holds eight runs of eight: along k if A's memory runs along
+// its rows, and the other way round, because a work-item gathers each run across A's stride.
 typedef struct {
   uint4 runs[PIECES][REAL_DEPTH / 8][REAL_ROWS];
 } Block;
@@ -34,7 +34,8 @@ typedef struct {
 
 INLINE SourceOfA source_of_a(Panel a) {
   const uint id = get_local_id(0) % WARP_GROUP;
-  const int2 origin = A_ALONG_K ? (int2)(id / BLOCK_DEPTH * A_SHARE, id % BLOCK_DEPTH) : (int2)(id % BLOCK_ROWS, id / BLOCK_ROWS * A_SHARE);
+  const int2 origin = A_ALONG_K ? (int2)(id / BLOCK_DEPTH * A_SHARE, id % BLOCK_DEPTH)
+                                : (int2)(id % BLOCK_ROWS, id / BLOCK_ROWS * A_SHARE);
   const Panel own = panel_from(a, origin.x);
   return (SourceOfA){own, origin, whole_blocks(own, A_ALONG_K ? A_SHARE : 1, BLOCK_DEPTH, true)};
 }
@@ -60,7 +61,8 @@ INLINE ShareOfA fetch_a(SourceOfA a, int k) {
 INLINE void put_run(BLOCK_SPACE Block* block, int2 at, Split split) {
   const uint row = at.x, k = at.y;
   UNROLL
-  for (int piece = 0; piece < PIECES; ++piece) block->runs[piece][k / 8][A_ALONG_K ? row + k % 8 : row] = split.piece[piece];
+  for (int piece = 0; piece < PIECES; ++piece)
+    block->runs[piece][k / 8][A_ALONG_K ? row + k % 8 : row] = split.piece[piece];
 }
 
 // If a share's pieces are inexact, its last run is marked, and that shows in every warp that multiplies the block.

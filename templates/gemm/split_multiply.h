@@ -93,7 +93,8 @@ INLINE void start_stage(float* sums, const Split* b, uint a) {
   for (int i = 0; i < TERMS * STEPS; ++i) {
     const int2 pieces = term_pieces(i / STEPS);
     const int step = i % STEPS, core_column = (step / 2 * PIECES + pieces.x) * (REAL_DEPTH / 8) + step % 2 * 2;
-    wgmma(sums, b[step].piece[pieces.y], wgmma_descriptor(a + core_column * REAL_ROWS, 16 * REAL_ROWS, 128, false), i > 0);
+    wgmma(sums, b[step].piece[pieces.y], wgmma_descriptor(a + core_column * REAL_ROWS, 16 * REAL_ROWS, 128, false),
+          i > 0);
   }
   wgmma_commit();
 }

@@ -40,7 +40,8 @@ INLINE int2 chunk_place(uint i, bool along_k) {
 }
 
 // `whole` promises that the block touches no edge.
-INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool along_k, int2 origin, bool aligned, bool whole) {
+INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool along_k, int2 origin, bool aligned,
+                        bool whole) {
   const __global Element* first = panel_at(panel, origin.x, k + origin.y);
   const uint stride = forgotten(line_stride(panel, along_k));
   const int2 rest = (int2)(whole ? 0 : forgotten(panel.rows), panel.depth - k) - origin;
@@ -58,7 +59,9 @@ INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool al
   }
 }
 
-INLINE bool has_aligned_lines(Panel panel, bool along_k) { return is_aligned(panel.first, line_stride(panel, along_k), 16); }
+INLINE bool has_aligned_lines(Panel panel, bool along_k) {
+  return is_aligned(panel.first, line_stride(panel, along_k), 16);
+}
 
 INLINE void stage_block(__local uint4* block, Panel panel, Starts whole, int rows, int k, bool along_k) {
   const int2 origin = chunk_place(get_local_id(0) % WARP_GROUP, along_k);

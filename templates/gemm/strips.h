@@ -56,4 +56,24 @@ static __attribute__((noinline)) void pack_strips(__local Simd* to, int pitch, c
   }
 }
 
+// Brings the next block to be packed into the cache a few lines at a time, while the present one is multiplied.
+typedef struct {
+  const __global char* line;
+  Index stride, length;  // of a line of the block, in bytes
+  int lines, share;
+} Prefetch;
+
+INLINE Prefetch plan_prefetch(const __global Element* data, View view, Extent size, int calls) {
+  const bool down = view.row_stride == 1;
+  const int lines = size.rows <= 0 ? 0 : down ? size.cols : size.rows;
+  return (Prefetch){(const __global char*)(data + view.offset),
+                    (down ? view.col_stride : view.row_stride) * ELEMENT_BYTES,
+                    (down ? size.rows : size.cols) * ELEMENT_BYTES, lines, divide_up(lines, calls)};
+}
+
+INLINE void prefetch_some(Prefetch* ahead) {
+  for (int i = 0; i < ahead->share && ahead->lines > 0; ++i, --ahead->lines, ahead->line += ahead->stride)
+    for (Index at = 0; at < ahead->length; at += 64) prefetch_line(ahead->line + at);
+}
+
 #endif

@@ -6,8 +6,8 @@
 #include "tile_result.h"
 
 // `items` is null for a strided batch, and `workspace` when the Product names no place in it.
-#define GEMM_ARGUMENTS                                                                              \
-  Product product, Number alpha, Number beta, const __global Element *restrict a_data,              \
+#define GEMM_ARGUMENTS                                                                               \
+  Product product, Number alpha, Number beta, const __global Element *restrict a_data,               \
       const __global Element *restrict b_data, __global Element *c_data, __global Number *workspace, \
       const __global Item *items
 #define GEMM_CALL ((Call){product, alpha, beta, a_data, b_data, c_data, workspace, items})
@@ -59,7 +59,12 @@ INLINE Task tile_task(Call call, uint tile) {
   const Extent size = {min(p.tile_m, p.m - at.row), min(p.tile_n, p.n - at.col)};
   const Result result = {call.c, item_view(p.c, c, at.row, at.col), size, call.alpha, call.beta};
   const bool unstored = stores_nothing(size, result.view);
-  return (Task){item_view(p.a, a, at.row, 0), item_view(p.b, b, at.col, 0), is_zero(call.alpha) || unstored ? 0 : p.k, result, at.row, 0};
+  return (Task){item_view(p.a, a, at.row, 0),
+                item_view(p.b, b, at.col, 0),
+                is_zero(call.alpha) || unstored ? 0 : p.k,
+                result,
+                at.row,
+                0};
 }
 
 // The task's columns leave out what is zero in a triangular operand, and start at a multiple of `step`.

@@ -41,7 +41,8 @@ INLINE void gather_runs(float* sums, const float* pairs) {
 INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring) {
   const uint id = get_local_id(0);
   const int depth = task_at(call, index, tile_k).depth;
-  const uint a = local_address(stages->a) / 16, b = local_address(stages->b) / 16 + warp_uniform(id / WARP_GROUP) * 8 * 64;
+  const uint a = local_address(stages->a) / 16,
+             b = local_address(stages->b) / 16 + warp_uniform(id / WARP_GROUP) * 8 * 64;
   float pairs[SUMS] = {0};
   uint in_use = 0;  // the barrier that frees the stage of the wgmmas still running
   _Pragma("unroll 1") for (int k = 0; k < depth; k += tile_k) {

@@ -55,13 +55,16 @@ INLINE Round read_round(Round round, const __local Stage* stage, int2 corner, in
     round.a[i] = read_patch(stage->a + 8 * (top + 16 * i), IS_COMPLEX ? number % 2 : number / HALVES, A_ALONG_K, true);
   if (number % HALVES != 0) return round;
   UNROLL
-  for (int j = 0; j < ACROSS; ++j) round.b[j] = read_patch(stage->b + 8 * (corner.y + 16 * j), number / HALVES, B_ALONG_K, false);
+  for (int j = 0; j < ACROSS; ++j)
+    round.b[j] = read_patch(stage->b + 8 * (corner.y + 16 * j), number / HALVES, B_ALONG_K, false);
   return round;
 }
 
 // By its bits, because arithmetic on doubles would take a turn of the tensor core.
 INLINE double negated_if(bool condition, double x) {
-  __asm__("{ .reg .b32 low, high; mov.b64 {low, high}, %0; xor.b32 high, high, %1; mov.b64 %0, {low, high}; }" : "+d"(x) : "r"((uint)condition << 31));
+  __asm__("{ .reg .b32 low, high; mov.b64 {low, high}, %0; xor.b32 high, high, %1; mov.b64 %0, {low, high}; }"
+          : "+d"(x)
+          : "r"((uint)condition << 31));
   return x;
 }
 
@@ -79,10 +82,12 @@ INLINE void multiply_round(Sums* sums, Round round, int number, bool conjugate_b
     }
     UNROLL
     for (int i = 0; i < ROUND_DOWN; ++i) {
-      double* d = IS_COMPLEX ? sums->at[number == 1 || number == 2][i][j] : sums->at[0][number % HALVES * ROUND_DOWN + i][j];
+      double* d =
+          IS_COMPLEX ? sums->at[number == 1 || number == 2][i][j] : sums->at[0][number % HALVES * ROUND_DOWN + i][j];
       const Patch x = round.a[i];
       __asm__ volatile(
-          "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+          "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
+          "%3};"
           : "+d"(d[0]), "+d"(d[2]), "+d"(d[1]), "+d"(d[3])
           : "d"(x.at[0][0]), "d"(x.at[1][0]), "d"(x.at[0][1]), "d"(x.at[1][1]), "d"(y[0]), "d"(y[1]));
     }
@@ -94,7 +99,8 @@ INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ri
   const int2 corner = (int2)(warp % 2 * 16 * DOWN, warp / 2 * 16 * ACROSS);
   const Task task = task_at(call, index, tile_k);
   // A conjugated A is left as it is, and B and the sums are conjugated instead.
-  const bool conjugate_sums = call.p.a.flags & VIEW_CONJUGATE, conjugate_b = (call.p.a.flags ^ call.p.b.flags) & VIEW_CONJUGATE;
+  const bool conjugate_sums = call.p.a.flags & VIEW_CONJUGATE,
+             conjugate_b = (call.p.a.flags ^ call.p.b.flags) & VIEW_CONJUGATE;
   Sums parts = {0};
   if (task.depth > 0) wait_until_full(*ring);
   Round round = read_round((Round){0}, stages + ring->stage, corner, 0);

@@ -22,7 +22,8 @@ INLINE void mbarrier_arrive(uint barrier) {
 INLINE void copy_bulk(uint to, const __global void* from, uint bytes, uint barrier) {
   __asm__ volatile(
       "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;"
-      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to), "l"(from), "r"(bytes), "r"(barrier)
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
+      "l"(from), "r"(bytes), "r"(barrier)
       : "memory");
 }
 
@@ -80,7 +81,9 @@ INLINE void warp_arrive(uint barrier) {
 // manual gives their meaning.
 INLINE ulong wgmma_descriptor(uint address, uint leading_stride, uint stride, bool swizzled_128) {
   ulong descriptor;
-  __asm__("mov.b64 %0, {%1, %2};" : "=l"(descriptor) : "r"(address + (leading_stride / 16 << 16)), "r"(stride / 16 | (uint)swizzled_128 << 30));
+  __asm__("mov.b64 %0, {%1, %2};"
+          : "=l"(descriptor)
+          : "r"(address + (leading_stride / 16 << 16)), "r"(stride / 16 | (uint)swizzled_128 << 30));
   return descriptor;
 }
 

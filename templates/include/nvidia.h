@@ -18,7 +18,8 @@ INLINE uint warp_uniform(uint x) {
 
 INLINE bool warp_any(bool condition) {
   uint any = condition;
-  __asm__ volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; vote.sync.any.pred p, p, -1; selp.b32 %0, 1, 0, p; }" : "+r"(any));
+  __asm__ volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; vote.sync.any.pred p, p, -1; selp.b32 %0, 1, 0, p; }"
+                   : "+r"(any));
   return any;
 }
 

@@ -64,9 +64,26 @@ INLINE Simd load_simd(const __global Element* first) { return load_numbers(first
 INLINE void store_simd(__global Element* first, Simd x) { store_numbers(first, x); }
 #endif
 
+// x86 reads and writes part of a vector in one instruction, and touches no memory outside its mask.
+#if !IS_NARROW && KILN_VECTOR_BYTES == 64 && defined(__AVX512F__)
+#define LANE_MASK(count) ((1 << ((count) << IS_COMPLEX)) - 1)
+#define MASKED_LOAD(first, mask) \
+  JOIN(JOIN(__builtin_ia32_loadup, PRECISION), 512_mask)((Real*)(size_t)(first), (Simd)0, mask)
+#define MASKED_STORE(first, mask, x) \
+  JOIN(JOIN(__builtin_ia32_storeup, PRECISION), 512_mask)((Real*)(size_t)(first), x, mask)
+#endif
+#if REAL_BYTES == 4
+#define PRECISION s
+#else
+#define PRECISION d
+#endif
+
 // Reads the first `count` lanes; the others are zero.
 INLINE Simd load_lanes(const __global Element* first, int count) {
   if (count >= LANES) return load_simd(first);
+#ifdef LANE_MASK
+  return MASKED_LOAD(first, LANE_MASK(max(count, 0)));
+#endif
   Lanes x = {(Simd)0};
   UNROLL
   for (int i = 0; i < LANES - 1; ++i) {
@@ -79,6 +96,9 @@ INLINE Simd load_lanes(const __global Element* first, int count) {
 // Writes the first `count` lanes.
 INLINE void store_lanes(__global Element* first, Simd x, int count) {
   if (count >= LANES) return store_simd(first, x);
+#ifdef LANE_MASK
+  return MASKED_STORE(first, LANE_MASK(max(count, 0)), x);
+#endif
   const Lanes lanes = {x};
   UNROLL
   for (int i = 0; i < LANES - 1; ++i) {
