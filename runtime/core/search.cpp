@@ -1,6 +1,7 @@
 #include "search.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <climits>
 #include <cstdlib>
@@ -11,10 +12,13 @@ namespace kiln {
 namespace {
 
 // The dynamic linker may know this library by a relative path, so it is resolved before the program can change folder.
+// Linked statically, the loader lies in the program, which has no name there.
 struct OwnPath {
   OwnPath() {
     Dl_info info{};
-    if (dladdr(this, &info) == 0 || !realpath(info.dli_fname, path)) path[0] = '\0';
+    link_map* object = nullptr;
+    const bool found = dladdr1(this, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) != 0;
+    if (!found || !realpath(*object->l_name ? object->l_name : "/proc/self/exe", path)) path[0] = '\0';
   }
   char path[PATH_MAX];
 };
