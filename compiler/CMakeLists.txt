@@ -47,7 +47,7 @@ target_link_libraries(kiln_compiler
 target_compile_definitions(kiln_compiler PRIVATE
   KILN_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}" KILN_LIBCLC="${KILN_LIBCLC}")
 
-add_executable(kiln cli/explain.cpp cli/inspect.cpp cli/main.cpp cli/merge.cpp cli/pack.cpp)
+add_executable(kiln cli/explain.cpp cli/inspect.cpp cli/main.cpp cli/merge.cpp cli/pack.cpp ../runtime/core/search.cpp)
 target_link_libraries(kiln PRIVATE kiln_compiler)
 add_dependencies(kiln kiln-device)
 add_executable(Kiln::kiln ALIAS kiln)

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "core/search.hpp"
 #include "device/device.hpp"
 #include "format/matcher.hpp"
 #include "pack/read.hpp"
@@ -19,6 +20,24 @@ const auto& named(const Tables& tables, std::string_view what, const std::string
   const Words names = stored_names(tables);
   if (!contains(names, name)) throw Error("{}", unknown(what, name, names));
   return *tables.Get(std::ranges::find(names, name) - names.begin());
+}
+
+// The first pack that has the family, in the order of the runtime's search.
+Path find_pack(const std::string& family) {
+  Words places = search_path();
+  add_once<std::string>(places, installed("share/kiln/packs"));
+  Words families;
+  for (const std::string& place : places) {
+    for (const std::string& file : packs_at(place)) {
+      const format::Pack pack = open_pack(file);
+      for (const format::Target* target : *pack.index().targets()) {
+        for (const std::string& name : stored_names(*target->families())) add_once(families, name);
+      }
+      if (contains(families, family)) return file;
+    }
+  }
+  if (families.empty()) throw Error("there is no pack in {}; name one before the family", join(places));
+  throw Error("{}", unknown("family", family, families));
 }
 
 // Without a name: the pack's only target, or the one that this machine's first device would get.
@@ -83,7 +102,8 @@ void explain(const Arguments& arguments) {
     file = words.front();
     words.erase(words.begin());
   }
-  const format::Pack pack = open_pack(file.empty() ? installed("share/kiln/packs/blas.kiln") : file);
+  if (file.empty()) file = find_pack(words.front());
+  const format::Pack pack = open_pack(file);
   const format::Target& target = choose_target(pack.index(), arguments.one("target"));
   const format::Family& family = named(*target.families(), "family", words.front());
   std::map<std::string, std::string> stated;
@@ -96,7 +116,7 @@ void explain(const Arguments& arguments) {
 
   const std::vector<kiln_fact> facts = to_facts(family, stated);
   const format::Matcher matcher(family, facts);
-  fmt::print("{} on {}\n", join(words, " "), describe(target));
+  fmt::print("{} on {} in {}\n", join(words, " "), describe(target), file.string());
   bool chosen = false;
   for (const format::Rule* rule : *family.rules()) {
     const std::string variant = target.variants()->Get(rule->variant())->name()->str();
@@ -122,7 +142,7 @@ Command explain_command() {
           "Show which variant a problem gets, and why others are passed over",
           1,
           any_number,
-          {{"pack", "FILE", "the pack, if it is not given first (default: the installed BLAS)"},
+          {{"pack", "FILE", "the pack, if it is not given first (default: as the runtime searches)"},
            {"target,t", "NAME", "one of the pack's targets (default: the one for this machine)"},
            {"all", "", "list the rules for other axes too"}},
           explain};

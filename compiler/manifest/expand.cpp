@@ -44,9 +44,11 @@ std::vector<Clause> all_clauses(const Pattern& pattern, const WrittenRule& rule)
     const Clause* pinned = find_named(rule.when, axis.name);
     clauses.push_back(pinned ? *pinned : open);
   }
-  std::ranges::copy_if(rule.when, std::back_inserter(clauses),
-                       [&](const Clause& clause) { return !find_named(pattern.axes, clause.name); });
-  std::ranges::stable_partition(clauses, &Clause::is_axis);
+  for (const bool axes : {true, false}) {
+    for (const Clause& clause : rule.when) {
+      if (clause.is_axis() == axes && !find_named(pattern.axes, clause.name)) clauses.push_back(clause);
+    }
+  }
   return clauses;
 }
 
@@ -121,6 +123,7 @@ class Expander {
       }
       if (traced.conditions.size() == pattern.axes.size()) return traced;
     }
+    fmt::print(stderr, "warning: the trace names {}, which these patterns do not make\n", name);
     return {};
   }
 

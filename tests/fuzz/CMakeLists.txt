@@ -29,3 +29,11 @@ endfunction()
 file(GLOB loader CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/format/*.cpp ${PROJECT_SOURCE_DIR}/runtime/core/*.cpp)
 kiln_add_fuzzer(pack SOURCES pack.cpp ../unit/runtime/fake_driver.cpp ${loader} SEEDS ../fixtures/packs RUNS 50000
                 USES kiln_test_pack OPTIONS -lzstd)
+
+if(KILN_COMPILER)
+  set(manifest manifest/expand.cpp manifest/manifest.cpp support/files.cpp support/words.cpp)
+  list(TRANSFORM manifest PREPEND ${PROJECT_SOURCE_DIR}/compiler/)
+  # toml++ 3.3 marks as unreachable a branch that a letter beyond ASCII takes; its library reports the letter.
+  kiln_add_fuzzer(manifest SOURCES manifest.cpp ${manifest} SEEDS ../../templates/gemm RUNS 5000 USES kiln_compiler
+                  OPTIONS -DNDEBUG -fno-sanitize=unreachable -lfmt)
+endif()

@@ -3,6 +3,7 @@
 
 #include <future>
 #include <kiln/typed.hpp>
+#include <set>
 
 #include "pack/frame.hpp"
 #include "pack/read.hpp"
@@ -166,22 +167,15 @@ TEST_F(Commands, PtxKeepsPrecisionAndLaunchBounds) {
   EXPECT_TRUE(mentions(read_file("out/sm_90a/k.ptx"), {"ftz"}));
 }
 
-// LLVM removes the store from a kernel that it takes for one of a smaller work-group.
-TEST_F(Commands, EachVariantIsOptimisedForItsOwnWorkGroup) {
-  write_file("sizes/k.cl", R"(kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void k(global int* x) {
-    if (get_local_id(0) == GROUP - 1) *x = 1;
-  })");
-  std::string sizes = "family = 'k'\nsource = 'k.cl'\nparameters = { group = 1 }\n";
-  for (int group = 32; group <= 768; group += 32)
-    sizes += fmt::format("[[rule]]\nparameters = {{ group = {} }}\n", group);
-  write_file("sizes/k.toml", sizes);
-  output_of("kiln pack sizes -t ptx -j1 -o k.kiln");
-  const Target target = read_pack("k.kiln").front();
-  ASSERT_EQ(target.variants.size(), 25);
-  for (const Variant& variant : target.variants) {
-    const std::string bound = fmt::format(".reqntid {}, 1, 1", variant.kernels[0]->work_group[0]);
-    EXPECT_TRUE(mentions(decompress(variant.frame), {bound, "st.global"})) << variant.name;
-  }
+// Whether LLVM's leftovers miscompile a later variant depends on the allocator, so this checks the cure instead.
+TEST_F(Commands, NoTwoVariantsShareACompilerProcess) {
+  const char* named = std::getenv("KILN_PTXAS");
+  write_file("ptxas", "#!/bin/sh\n[ $1 = --version ] || echo $PPID >>callers\nexec \"$REAL\" \"$@\"");
+  fs::permissions("ptxas", fs::perms::owner_all);
+  output_of("kiln pack demo -t sm_80 -j1 -o k.kiln",
+            {"KILN_PTXAS=./ptxas", std::string("REAL=") + (named ? named : "ptxas")});
+  const Words callers = split(read_file("callers"), '\n');
+  EXPECT_EQ(std::set(callers.begin(), callers.end()).size(), 3);
 }
 
 // The offsets are those of `Hidden` in builtins/amd.cl, after one pointer. ROCm fills what the metadata lists.
@@ -221,6 +215,7 @@ TEST_F(Commands, ADeferredPackBuildsIntoWhatLocalGives) {
   output_of("kiln-device build demo.deferred --install");
   output_of("kiln pack demo -o local.kiln");
   EXPECT_TRUE(read_file("data/kiln/packs/demo.kiln") == read_file("local.kiln"));
+  EXPECT_TRUE(mentions(output_of("kiln explain add dtype=f64 n=1"), {"data/kiln/packs/demo.kiln", "demo/add.f64"}));
   const Target deferred = read_pack("demo.deferred").front();
   EXPECT_FALSE(find_named(deferred.variants, "demo/add.f32")->needs_double);
   EXPECT_TRUE(find_named(deferred.variants, "demo/add.f64")->needs_double);
