@@ -14,9 +14,11 @@ constexpr Family trmm{"trmm", 1}, trsm{"trsm", 1};
 // A copy of fewer columns than this would leave most of each gemm tile empty.
 constexpr Index least_copied_columns = 128;
 
-Variant select(const Plan& plan, const Family& family, const Matrix& b) {
-  return plan.select(family, {axis(b.dtype), size("m", b.rows), size("n", b.cols), size("batch", b.batch)});
+Variant select(const Plan& plan, const Family& family, const Matrix& b, std::size_t skip = 0) {
+  return plan.select(family, {axis(b.dtype), size("m", b.rows), size("n", b.cols), size("batch", b.batch)}, skip);
 }
+
+bool takes_any_order(Variant variant) { return variant.constant("any_order", 0) != 0; }
 
 void plan_block(Plan& plan, Variant variant, Scalar alpha, const Matrix& a, const Matrix& b) {
   Index groups = divide_up(b.cols, variant.constant("columns"));
@@ -113,11 +115,15 @@ kiln_status run_triangular(TriangularPlanner* planner, const kiln_call* call, In
 void plan_trmm(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b) {
   if (b.empty()) return;
   if (alpha == 0.0) return plan_copy(plan, 0, b, b);
-  const Variant variant = select(plan, trmm, b);
-  if (a.rows > variant.constant("order") && multiply_copies(plan, alpha, a, b)) return;
+  Variant variant = select(plan, trmm, b);
+  if (a.rows <= variant.constant("order")) return plan_block(plan, variant, alpha, a, b);
+
   // Halving would round a 16-bit result more than once.
-  if (is_narrow(b.dtype)) return plan_block(plan, variant, alpha, a, b);
-  multiply_in_place(plan, variant, alpha, a, b);
+  const bool may_halve = !is_narrow(b.dtype);
+  if ((takes_any_order(variant) || !may_halve) && multiply_copies(plan, alpha, a, b)) return;
+  if (may_halve) return multiply_in_place(plan, variant, alpha, a, b);
+  for (std::size_t skip = 1; !takes_any_order(variant); ++skip) variant = select(plan, trmm, b, skip);
+  plan_block(plan, variant, alpha, a, b);
 }
 
 void plan_trsm(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b) {

@@ -6,7 +6,8 @@
 #define GROUP (KILN_CPU ? 1 : SIDE * SIDE / 4)
 #define SHARE (SIDE * SIDE / GROUP)
 
-enum { order = TILES_IN_ORDER * SIDE, columns = SIDE };
+// It takes any order, but above `order` a gemm on a copy of B is faster.
+enum { order = TILES_IN_ORDER * SIDE, columns = SIDE, any_order = 1 };
 
 // A work-item's sums lie in runs along rows of the tile.
 #define RUN (SHARE < SIDE ? SHARE : SIDE)

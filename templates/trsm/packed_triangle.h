@@ -1,0 +1,119 @@
+// What triangular solves and products share on a CPU. A work-group is one work-item, which packs the triangle once and
+// then takes its share of B a few vectors of columns at a time. A lane is a column of B, so nearly all the work is
+// GEMM's register loop, with the roles of A and B swapped.
+#ifndef KILN_PACKED_TRIANGLE_H
+#define KILN_PACKED_TRIANGLE_H
+
+#define B_SPACE __local
+#define REGISTER_ROWS 3
+#define REGISTER_COLS (WIDTH < 4 ? WIDTH : KILN_VECTOR_BYTES >= 64 ? 8 : 4)
+#include "../gemm/register_tile.h"
+#include "triangle.h"
+
+// A register tile of B.
+#define VECTORS REGISTER_ROWS
+#define TILE_ROWS COLUMNS
+#define TRIANGLE_VECTORS(size) ((size) * ((size) / LANES + 1) / 2)
+#define FITS(size) ((TRIANGLE_VECTORS(size) + VECTORS * ((size) + 1)) * (int)sizeof(Simd) <= KILN_LOCAL_MEMORY / 4 * 3)
+
+// Any count of work-groups will do: they share out the columns.
+enum { order = FITTING_ORDER(LARGEST_ORDER), columns = LANES, shares_columns = 1 };
+
+#define PITCH (order + 1)
+
+_Static_assert(LANES % TILE_ROWS == 0 && order % LANES == 0, "register tiles must divide strips, and strips the order");
+
+// Strips of A, each only as long as the triangle is there. The order is padded with rows of the identity.
+typedef struct {
+  __local Simd* strips;
+  int m, count;
+  bool lower, unit;
+} Triangle;
+
+// The strip that holds `row`, as if it began at column 0.
+INLINE __local Simd* strip_of(Triangle t, uint row) {
+  const int strip = row / LANES, shorter = t.lower ? strip : t.count - 1 - strip;
+  return t.strips + (shorter * (shorter + 1) / 2 - (t.lower ? 0 : strip)) * LANES;
+}
+
+INLINE void pack_diagonal_square(__local Simd* to, const __global Element* data, View a, Triangle t, int size) {
+  _Pragma("unroll 1") for (int k = 0; k < LANES; ++k) {
+    __local Number* column = (__local Number*)(to + k);
+    to[k] = 0;
+    column[k] = from_real(1);
+    if (k >= size) continue;
+    const int begin = t.lower ? k + t.unit : 0, end = t.lower ? size : k + !t.unit;
+    _Pragma("clang loop vectorize(disable) unroll(disable)") for (int row = begin; row < end; ++row) column[row] =
+        conjugate_if(a.flags & VIEW_CONJUGATE, to_number(data[strided_position(a, row, k)]));
+  }
+}
+
+INLINE void pack_triangle(Triangle t, const __global Element* data, View a) {
+  for (int top = 0; top < t.m; top += LANES) {
+    const int rows = min(LANES, t.m - top), begin = t.lower ? 0 : top + rows, end = t.lower ? top : t.m;
+    const View beside = moved(a, top, begin);
+    pack_strips(strip_of(t, top) + begin, 0, data, &beside, rows, end - begin);
+    pack_diagonal_square(strip_of(t, top) + top, data, moved(a, top, top), t, rows);
+  }
+}
+
+// The inverse of pack_strips, for a general view.
+INLINE void unpack_strips(__global Element* data, View view, __local Simd* from, int rows, int depth) {
+  const bool down = view.row_stride == 1;
+  const Index stride = down ? view.col_stride : view.row_stride;
+  for (int row = 0; row < rows; row += LANES) {
+    for (int k = 0; k < depth; k += LANES) {
+      __local Simd* square = from + (uint)row / LANES * PITCH + k;
+      __global Element* first = data + strided_position(view, row, k);
+      const int2 size = min((int2)(rows - row, depth - k), LANES), lines = down ? size.yx : size;
+      Simd x[LANES];
+      UNROLL
+      for (int i = 0; i < LANES; ++i) x[i] = square[i];
+      if (!down) transpose_simd(x);
+      if (lines.x == LANES && lines.y == LANES) {
+        UNROLL
+        for (int i = 0; i < LANES; ++i) store_simd(first + i * stride, x[i]);
+        continue;
+      }
+      UNROLL
+      for (int i = 0; i < LANES; ++i) square[i] = x[i];
+      _Pragma("unroll 1") for (int i = 0; i < lines.x; ++i) store_lanes(first + i * stride, square[i], lines.y);
+    }
+  }
+}
+
+// The products of a tile's rows of A with the rows of `x` outside the tile.
+INLINE Sums multiply_beside(const __local Simd* x, Triangle t, int top, int vectors) {
+  Columns a = {(const __local Number*)strip_of(t, top) + (uint)top % LANES, {0}, LANES, false};
+  UNROLL
+  for (int j = 0; j < TILE_ROWS; ++j) a.offsets[j] = j;
+  return multiply_strips(x, PITCH, a, t.lower ? (int2)(0, top) : (int2)(top + TILE_ROWS, t.m), vectors);
+}
+
+INLINE Simd add_multiple(Simd sum, Number factor, Simd x) {
+  sum = fma((Simd)real_part(factor), x, sum);
+  return IS_COMPLEX ? fma((Simd)imaginary_part(factor), times_i(x), sum) : sum;
+}
+
+// The pattern defines this. It works in place on `vectors` packed strips of B, which lie PITCH apart.
+INLINE void apply_triangle(__local Simd* x, Triangle t, Number alpha, int vectors);
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void apply(TRIANGLE_ARGUMENTS) {
+  __local Simd strips[TRIANGLE_VECTORS(order)], x[VECTORS * PITCH];
+  const Triangle t = {strips, m, divide_up(m, LANES), is_lower(a), a.flags & VIEW_UNIT};
+  pack_triangle(t, a_data, own_item(a));
+  const Index share = round_up(divide_up(n, get_num_groups(0)), LANES),
+              end = min(n, (Index)(get_group_id(0) + 1) * share);
+  for (Index col = get_group_id(0) * share; col < end; col += VECTORS * LANES) {
+    const View sides = transposed(moved(own_item(b), 0, col));
+    const int count = min(end - col, (Index)VECTORS * LANES);
+    pack_strips(x, PITCH, b_data, &sides, count, m);
+    if (count > 2 * LANES)
+      apply_triangle(x, t, alpha, VECTORS);
+    else
+      for (int v = 0; v * LANES < count; ++v) apply_triangle(x + v * PITCH, t, alpha, 1);
+    unpack_strips(b_data, sides, x, count, m);
+  }
+}
+
+#endif
