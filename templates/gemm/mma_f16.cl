@@ -7,12 +7,13 @@
 #define PLANES (IS_NARROW ? 1 : PIECES)
 #define PLANE_CHUNKS(rows) ((rows) * TILE_K / 8)
 #define BLOCK_CHUNKS(rows) (PLANES * PLANE_CHUNKS(rows))
-#define ROWS ((Spread){16, 2, 8})
+#define ROWS ((Spread){16, 4, 16})
 #define COLS ((Spread){4, 1, 8})
 
 #if !IS_NARROW
 #define IN_DOUBT(task, sums) split_in_doubt(sums, SUMS, task.depth)
 #endif
+#define ARRANGE(sums) trade_pairs(sums, SUMS)
 
 _Static_assert(TILE_M % 64 == 0 && TILE_N % 32 == 0 && TILE_K % 16 == 0, "a warp's part must divide the tile");
 _Static_assert(TILE_M* TILE_K % (8 * GROUP) == 0 && TILE_N * TILE_K % (8 * GROUP) == 0, "packets must come in pairs");
@@ -78,7 +79,7 @@ INLINE float4 add_product(float4 sums, Split a, bool lower, Split b) {
 }
 
 INLINE int2 warp_corner(uint id) { return (int2)(id / WARP % (TILE_M / 64) * 64, id / WARP / (TILE_M / 64) * 32); }
-INLINE int2 first_sum(uint id) { return warp_corner(id) + (int2)(id % 4 * 2, id % WARP / 4); }
+INLINE int2 first_sum(uint id) { return warp_corner(id) + (int2)(first_of_four(id), id % WARP / 4); }
 
 INLINE void multiply_blocks(float* sums, const __local uint4* a, const __local uint4* b) {
   const int2 corner = warp_corner(get_local_id(0));

@@ -13,10 +13,11 @@ INLINE void put(__local uint4* block, const Packet* packets, Panel panel, int ro
     if (!has_packet(i, rows)) continue;
     const int2 at = packet_place(get_local_id(0), i, rows, along_k);
     __local Number* to = (__local Number*)block + at.y * PITCH(rows) + at.x;
+    const Packet fetched = arrived(packets[i]);
     NumberPacket packet;
     UNROLL
     for (int e = 0; e < PACKET; ++e) {
-      packet.at[e] = conjugate_if(panel.conjugate, to_number(packets[i].at[e]));
+      packet.at[e] = conjugate_if(panel.conjugate, to_number(fetched.at[e]));
       if (along_k) to[e * PITCH(rows)] = packet.at[e];
     }
     if (!along_k) *(__local uint4*)to = packet.bits;

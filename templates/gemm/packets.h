@@ -28,14 +28,24 @@ typedef struct {
   Panel panel;
   Starts aligned;
   const __global Element* first;  // this work-item's first packet
+  int rows;                       // of the panel, from that packet on
 } Source;
 
 INLINE Source make_source(Panel panel, int rows, bool along_k) {
-  const bool aligned = is_aligned(panel.first, line_stride(panel, along_k), sizeof(Packet));
   const int2 at = packet_place(get_local_id(0), 0, rows, along_k);
-  return (Source){panel, whole_blocks(panel, rows, TILE_K, aligned), panel_at(panel, at.x, at.y)};
+  return (Source){panel, packet_blocks(panel, rows, TILE_K, along_k, PACKET), panel_at(panel, at.x, at.y),
+                  panel.rows - at.x};
 }
 
+// The bits as they are now. Without this, LLVM takes 16-bit elements apart, and waits for them, as they are loaded.
+INLINE Packet arrived(Packet packet) {
+#if IS_NARROW && defined(__NVPTX__)
+  packet.bits = (uint2)(forgotten(packet.bits.x), forgotten(packet.bits.y));
+#endif
+  return packet;
+}
+
+// Packets past the last row may keep what they held: their sums are never written.
 INLINE void fetch(Packet* packets, Source source, int k, int rows, bool along_k) {
   const Panel panel = source.panel;
   if (starts_at(source.aligned, k)) {
@@ -44,14 +54,17 @@ INLINE void fetch(Packet* packets, Source source, int k, int rows, bool along_k)
     UNROLL
     for (int i = 0; i < PACKETS(rows); ++i) {
       const int2 at = packet_place(0, i, rows, along_k);
-      if (has_packet(i, rows)) packets[i] = read_packet(first + (ulong)(along_k ? at.x : at.y) * stride);
+      if (has_packet(i, rows) && at.x < source.rows)
+        packets[i] = read_packet(first + (ulong)(along_k ? at.x : at.y) * stride);
     }
   } else {
     UNROLL
     for (int i = 0; i < PACKETS(rows); ++i) {
       const int2 at = packet_place(forgotten(get_local_id(0)), i, rows, along_k);
       const Line line = panel_line(panel, at.x, k + at.y, along_k);
-      if (has_packet(i, rows)) read_line(packets[i].at, line, (Spread){PACKET, 1, 1}, false);
+      Packet packet = {0};
+      if (has_packet(i, rows)) read_line(packet.at, line, (Spread){PACKET, 1, 1}, false);
+      packets[i] = arrived(packet);
     }
   }
 }

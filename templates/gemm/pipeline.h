@@ -16,6 +16,10 @@ enum {
 
 #define SUMS (TILE_M * TILE_N / GROUP)
 
+// A pattern may also say when its sums cannot be trusted, and how they come into the order of ROWS and COLS.
+#ifndef ARRANGE
+#define ARRANGE(sums)
+#endif
 #ifndef IN_DOUBT
 #define IN_DOUBT(task, sums) multiplied_a_zero(task, sums, SUMS)
 #endif
@@ -28,7 +32,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMM_A
 
   Number sums[SUMS];
   clear_sums(sums, ROWS, COLS);
-  Packet a_next[PACKETS(TILE_M)], b_next[PACKETS(TILE_N)];
+  Packet a_next[PACKETS(TILE_M)] = {0}, b_next[PACKETS(TILE_N)] = {0};
   fetch(a_next, a, 0, TILE_M, A_ALONG_K);
   fetch(b_next, b, 0, TILE_N, B_ALONG_K);
   for (int k = 0, side = 0; k < task.depth; k += TILE_K, side ^= 1) {
@@ -41,6 +45,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMM_A
     }
     multiply_blocks(sums, a_blocks[side], b_blocks[side]);
   }
+  ARRANGE(sums);
   const Task again = task_at(GEMM_CALL, forgotten(get_group_id(0)), TILE_K);
   const int2 first = first_sum(forgotten(get_local_id(0)));
   finish_task(GEMM_CALL, again, IN_DOUBT(again, sums), sums, first.x, first.y, ROWS, COLS);

@@ -39,17 +39,19 @@ INLINE int2 chunk_place(uint i, bool along_k) {
   return along_k ? (int2)(line, across) : (int2)(line / LINE * LINE + across, line % LINE);
 }
 
-// `whole` promises that the block touches no edge.
+// `whole` promises that no chunk is cut by an edge. Chunks past the last row are then skipped: their sums are never
+// written.
 INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool along_k, int2 origin, bool aligned,
                         bool whole) {
   const __global Element* first = panel_at(panel, origin.x, k + origin.y);
   const uint stride = forgotten(line_stride(panel, along_k));
-  const int2 rest = (int2)(whole ? 0 : forgotten(panel.rows), panel.depth - k) - origin;
+  const int2 rest = (int2)(forgotten(panel.rows), panel.depth - k) - origin;
   UNROLL
   for (int i = 0; i < 8 * rows; i += WARP_GROUP) {
     const int2 at = chunk_place(i, along_k), along = along_k ? at.yx : at, room = along_k ? rest.yx : rest;
     const __global Element* from = first + (ulong)along.y * stride + along.x;
     const int count = whole ? CHUNK : along.y < room.y ? clamp(room.x - along.x, 0, CHUNK) : 0;
+    if (whole && at.x >= rest.x) continue;
     if (aligned) {
       copy_async_16(local_address(to + i), from, count * ELEMENT_BYTES);
     } else {
@@ -59,16 +61,13 @@ INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool al
   }
 }
 
-INLINE bool has_aligned_lines(Panel panel, bool along_k) {
-  return is_aligned(panel.first, line_stride(panel, along_k), 16);
-}
-
 INLINE void stage_block(__local uint4* block, Panel panel, Starts whole, int rows, int k, bool along_k) {
   const int2 origin = chunk_place(get_local_id(0) % WARP_GROUP, along_k);
   __local uint4* to = block + chunk_index(origin.x, origin.y, along_k);
   if (starts_at(whole, k)) return copy_chunks(to, panel, rows, k, along_k, origin, true, true);
   if (starts_at(plain_blocks(panel, rows, LINE), k)) {
-    if (has_aligned_lines(panel, along_k)) return copy_chunks(to, panel, rows, k, along_k, origin, true, false);
+    if (is_aligned(panel.first, line_stride(panel, along_k), 16))
+      return copy_chunks(to, panel, rows, k, along_k, origin, true, false);
     if (ELEMENT_BYTES == 8) return copy_chunks(to, panel, rows, k, along_k, origin, false, false);
   }
   _Pragma("unroll 2") for (int i = 0; i < 8 * rows; i += WARP_GROUP) {
@@ -82,8 +81,8 @@ INLINE void stage_block(__local uint4* block, Panel panel, Starts whole, int row
 INLINE void stage_task(Call call, uint index, __local Stage* stages, Ring* ring) {
   const Task task = task_at(call, index, tile_k);
   const Panel a = a_panel(call, task), b = b_panel(call, task);
-  const Starts a_whole = whole_blocks(a, TILE_M, LINE, has_aligned_lines(a, A_ALONG_K));
-  const Starts b_whole = whole_blocks(b, TILE_N, LINE, has_aligned_lines(b, B_ALONG_K));
+  const Starts a_whole = packet_blocks(a, TILE_M, LINE, A_ALONG_K, CHUNK);
+  const Starts b_whole = packet_blocks(b, TILE_N, LINE, B_ALONG_K, CHUNK);
   _Pragma("unroll 1") for (int k = 0; k < task.depth; k += tile_k) {
     wait_until_empty(*ring);
     stage_block(stages[ring->stage].a, a, a_whole, TILE_M, k, A_ALONG_K);

@@ -25,19 +25,6 @@ INLINE ulong describe(uint block, int k, bool along_k) {
   return wgmma_descriptor(block + (along_k ? k / CHUNK : k * 8), along_k ? 16 : 128 * LINE, 1024, true);
 }
 
-// Neighbouring work-items trade pairs of rows, so that each holds runs of four and a quad writes whole sectors.
-INLINE void gather_runs(float* sums, const float* pairs) {
-  const bool odd = get_local_id(0) % 2;
-  UNROLL
-  for (int i = 0; i < SUMS / 2; ++i) {
-    const int run = i / 4, col = i / 2 % 2, row = i % 2;
-    const float upper = pairs[8 * run + 2 * col + row], lower = pairs[8 * run + 4 + 2 * col + row];
-    const float other = from_neighbour(odd ? upper : lower);
-    sums[col * SUMS / 2 + 4 * run + row] = odd ? other : upper;
-    sums[col * SUMS / 2 + 4 * run + 2 + row] = odd ? lower : other;
-  }
-}
-
 INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring) {
   const uint id = get_local_id(0);
   const int depth = task_at(call, index, tile_k).depth;
@@ -64,10 +51,12 @@ INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ri
   if (depth > 0 && id % WARP == 0) mbarrier_arrive(in_use);
 
   float sums[SUMS];
-  gather_runs(sums, pairs);
+  UNROLL
+  for (int i = 0; i < SUMS; ++i) sums[i / 2 % 2 * SUMS / 2 + i / 4 * 2 + i % 2] = pairs[i];
+  trade_pairs(sums, SUMS);
   const Spread rows = {SUMS / 2, 4, 16}, cols = {2, 1, 8};
   const Task task = task_at(call, forgotten(index), tile_k);
-  const int row = id % 2 * 8 + id / 2 % 2 * 4, col = id / WARP * 16 + id % WARP / 4;
+  const int row = first_of_four(id), col = id / WARP * 16 + id % WARP / 4;
   finish_task(call, task, multiplied_a_zero(task, sums, SUMS), sums, row, col, rows, cols);
 }
 

@@ -55,8 +55,11 @@ typedef struct {
 
 // The whole work-group calls this. `barriers` holds two for each stage.
 INLINE Ring make_ring(__local ulong* barriers, uint stages, uint filling_arrivals, uint draining_arrivals) {
-  const uint id = get_local_id(0);
-  if (id < 2 * stages) mbarrier_init(local_address(barriers + id), id % 2 ? draining_arrivals : filling_arrivals);
+  if (get_local_id(0) == 0) {
+    UNROLL
+    for (uint i = 0; i < 2 * stages; ++i)
+      mbarrier_init(local_address(barriers + i), i % 2 ? draining_arrivals : filling_arrivals);
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
   return (Ring){local_address(barriers), stages, 0, 0};
 }

@@ -23,11 +23,20 @@ INLINE bool warp_any(bool condition) {
   return any;
 }
 
-// The value that the lane whose number differs in the lowest bit passes.
-INLINE float from_neighbour(float x) {
-  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+f"(x));
-  return x;
+// Tensor instructions leave a lane two of every eight rows. Neighbouring lanes trade pairs, so that each holds four of
+// every sixteen, from first_of_four() on, and four lanes write a whole sector even of 16-bit elements.
+INLINE void trade_pairs(float* sums, int count) {
+  const bool odd = get_local_id(0) % 2;
+  UNROLL
+  for (int i = 0; i < count / 2; ++i) {
+    float *upper = sums + i / 2 * 4 + i % 2, *lower = upper + 2, traded = odd ? *upper : *lower;
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+f"(traded));
+    *upper = odd ? traded : *upper;
+    *lower = odd ? *lower : traded;
+  }
 }
+
+INLINE int first_of_four(uint id) { return id % 2 * 8 + id / 2 % 2 * 4; }
 
 // Start to copy 16 or 8 aligned bytes to local memory, of which the first `read` come from memory and the rest are
 // zero.

@@ -88,28 +88,44 @@ INLINE int2 written_rows(Result c, int col) {
   return (int2)(forgotten(max((Index)0, col + c.view.lowest)), forgotten(end));
 }
 
-INLINE void update_whole(Result c, Number* sums, Spread rows, Spread cols) {
-  __global Element* first = c.data + c.view.offset;
+// For a work-item none of whose packets is cut by an edge or a diagonal. A wide packet is a NumberPacket.
+INLINE void update_packets(Result c, Number* sums, Spread rows, Spread cols, bool wide) {
+  __global Number* wide_data = (__global Number*)c.data;
   if (!is_zero(c.beta)) {
     UNROLL
-    for (int j = 0; j < cols.count; ++j) {
-      UNROLL
-      for (int i = 0; i < rows.count; i += PACKET) {
-        const Packet old = read_packet(first + spread_at(cols, j) * c.view.col_stride + spread_at(rows, i));
-        UNROLL
-        for (int e = 0; e < PACKET; ++e) sums[j * rows.count + i + e] += scaled(c.beta, to_number(old.at[e]));
+    for (int i = 0; i < rows.count * cols.count; i += PACKET) {
+      const int row = spread_at(rows, i % rows.count), col = spread_at(cols, i / rows.count);
+      const Index at = c.view.offset + col * c.view.col_stride + row;
+      Packet old = {0};
+      NumberPacket wide_old = {0};
+      if (row < c.rest.rows && col < c.rest.cols) {
+        if (wide)
+          wide_old.bits = *(__global uint4*)(wide_data + at);
+        else
+          old = read_packet(c.data + at);
       }
+      UNROLL
+      for (int e = 0; e < PACKET; ++e) sums[i + e] += scaled(c.beta, wide ? wide_old.at[e] : to_number(old.at[e]));
     }
   }
   UNROLL
-  for (int j = 0; j < cols.count; ++j) {
+  for (int i = 0; i < rows.count * cols.count; i += PACKET) {
+    const int row = spread_at(rows, i % rows.count), col = spread_at(cols, i / rows.count);
+    const Index at = c.view.offset + col * c.view.col_stride + row;
+    Packet packet;
+    NumberPacket wide_packet;
     UNROLL
-    for (int i = 0; i < rows.count; i += PACKET) {
-      Packet packet;
-      UNROLL
-      for (int e = 0; e < PACKET; ++e) packet.at[e] = to_element(sums[j * rows.count + i + e]);
-      *(__global PacketBits*)(first + spread_at(cols, j) * c.view.col_stride + spread_at(rows, i)) = packet.bits;
+    for (int e = 0; e < PACKET; ++e) {
+      if (wide)
+        wide_packet.at[e] = sums[i + e];
+      else
+        packet.at[e] = to_element(sums[i + e]);
     }
+    if (row >= c.rest.rows || col >= c.rest.cols) continue;
+    if (wide)
+      *(__global uint4*)(wide_data + at) = wide_packet.bits;
+    else
+      *(__global PacketBits*)(c.data + at) = packet.bits;
   }
 }
 
@@ -148,18 +164,25 @@ INLINE void update_edge(Result c, Number* sums, Spread rows, Spread cols, bool w
   }
 }
 
+INLINE void update_stored(Result c, Number* sums, Spread rows, Spread cols, bool wide) {
+  const Extent reach = {spread_at(rows, rows.count - 1) + 1, spread_at(cols, cols.count - 1) + 1};
+  const int scale = wide ? 2 : 1;
+  if (rows.run % PACKET == 0 && (c.rest.rows % PACKET == 0 || reach.rows <= c.rest.rows) &&
+      !touches_diagonal(reach, c.view) &&
+      is_aligned(c.data + scale * c.view.offset, scale * c.view.col_stride, scale * sizeof(Packet)))
+    update_packets(c, sums, rows, cols, wide);
+  else
+    update_edge(c, sums, rows, cols, wide);
+}
+
 // Overwrites `sums`. Beta = 0 reads nothing.
 INLINE void update_result(Result c, Number* sums, Spread rows, Spread cols) {
   UNROLL
   for (int i = 0; i < rows.count * cols.count; ++i) sums[i] = scaled(c.alpha, sums[i]);
-  const Extent reach = {spread_at(rows, rows.count - 1) + 1, spread_at(cols, cols.count - 1) + 1};
   if (is_wide(c))
-    update_edge(c, sums, rows, cols, true);
-  else if (rows.run % PACKET == 0 && !touches_edge(reach, c.rest) && !touches_diagonal(reach, c.view) &&
-           is_aligned(c.data + c.view.offset, c.view.col_stride, sizeof(Packet)))
-    update_whole(c, sums, rows, cols);
+    update_stored(c, sums, rows, cols, true);
   else
-    update_edge(c, sums, rows, cols, false);
+    update_stored(c, sums, rows, cols, false);
 }
 
 INLINE void update_element(Result c, int row, int col, Number sum) {
