@@ -1,0 +1,18 @@
+#!/bin/bash
+# Runs one of CLBlast's own test programs on the drop-in.
+# Usage: clblast_suite.sh PROGRAM PASSES PRELOAD
+#
+# The programs need the real library's internals, so PRELOAD names it after ours. They count a refused call as skipped
+# and still exit with 0, so only the number of passes shows that every valid call ran.
+set -euo pipefail
+program=$1 expected=$2 preload=$3
+
+status=0
+report=$(LD_PRELOAD=$preload "$program" 2>&1) || status=$?
+total() { sed 's/\x1b\[[0-9;]*m//g' <<<"$report" | awk -v kind="$1" '$2 == "test(s)" && $3 == kind { n += $1 } END { print n + 0 }'; }
+
+echo "$(total passed) passed of $expected, $(total failed) failed, $(total skipped) skipped; exit status $status"
+if ((status != 0 || $(total failed) != 0 || $(total passed) < expected)); then
+  grep -v '100.0%' <<<"$report" | tail -n 200
+  exit 1
+fi
