@@ -1,4 +1,5 @@
-// A CPU's vector register full of Numbers. Complex parts stay interleaved, as they are in memory.
+// A CPU's vector register, or a GPU's widest access, full of Numbers.
+// Complex parts stay interleaved, as they are in memory.
 #ifndef KILN_SIMD_H
 #define KILN_SIMD_H
 
@@ -37,32 +38,55 @@ typedef Simd __attribute__((aligned(REAL_BYTES))) UnalignedSimd;
 INLINE Simd load_numbers(const __global Number* first) { return *(const __global UnalignedSimd*)first; }
 INLINE void store_numbers(__global Number* first, Simd x) { *(__global UnalignedSimd*)first = x; }
 
+// LANES elements as memory holds them.
 #if IS_NARROW
-typedef JOIN(ushort, WIDTH) NarrowSimd;
-typedef NarrowSimd __attribute__((aligned(2))) UnalignedNarrowSimd;
-
-INLINE Simd load_simd(const __global Element* first) {
-  const NarrowSimd bits = *(const __global UnalignedNarrowSimd*)first;
-#if DTYPE_F16
-  return JOIN(vload_half, WIDTH)(0, (const half*)&bits);
+typedef JOIN(ushort, WIDTH) Stored;
 #else
-  return JOIN(as_float, WIDTH)(JOIN(convert_uint, WIDTH)(bits) << 16);
+typedef Simd Stored;
+#endif
+typedef Stored __attribute__((aligned(2))) UnalignedStored;
+
+typedef union {
+  Stored stored;
+  Element at[LANES];
+} StoredLanes;
+
+INLINE Simd to_simd(Stored x) {
+#if DTYPE_F16 && KILN_CPU
+  return JOIN(vload_half, WIDTH)(0, (const half*)&x);
+#elif DTYPE_F16
+  const StoredLanes from = {x};
+  Lanes to;
+  UNROLL
+  for (int i = 0; i < LANES; ++i) to.at[i] = to_number(from.at[i]);
+  return to.simd;
+#elif DTYPE_BF16
+  return JOIN(as_float, WIDTH)(JOIN(convert_uint, WIDTH)(x) << 16);
+#else
+  return x;
 #endif
 }
 
-INLINE void store_simd(__global Element* first, Simd x) {
-  NarrowSimd bits;
-#if DTYPE_F16
+INLINE Stored to_stored(Simd x) {
+#if DTYPE_F16 && KILN_CPU
+  Stored bits;
   JOIN(JOIN(vstore_half, WIDTH), _rte)(x, 0, (half*)&bits);
+  return bits;
+#elif DTYPE_F16
+  const Lanes from = {x};
+  StoredLanes to;
+  UNROLL
+  for (int i = 0; i < LANES; ++i) to.at[i] = to_element(from.at[i]);
+  return to.stored;
+#elif DTYPE_BF16
+  return JOIN(convert_ushort, WIDTH)(BF16_BITS(x, JOIN(as_uint, WIDTH)(x)));
 #else
-  bits = JOIN(convert_ushort, WIDTH)(BF16_BITS(x, JOIN(as_uint, WIDTH)(x)));
+  return x;
 #endif
-  *(__global UnalignedNarrowSimd*)first = bits;
 }
-#else
-INLINE Simd load_simd(const __global Element* first) { return load_numbers(first); }
-INLINE void store_simd(__global Element* first, Simd x) { store_numbers(first, x); }
-#endif
+
+INLINE Simd load_simd(const __global Element* first) { return to_simd(*(const __global UnalignedStored*)first); }
+INLINE void store_simd(__global Element* first, Simd x) { *(__global UnalignedStored*)first = to_stored(x); }
 
 // x86 reads and writes part of a vector in one instruction, and touches no memory outside its mask.
 #if !IS_NARROW && KILN_VECTOR_BYTES == 64 && defined(__AVX512F__)
@@ -124,6 +148,49 @@ INLINE Simd times_i(Simd x) {
 INLINE Simd scaled_simd(Number factor, Simd x) {
   const Simd product = real_part(factor) * x;
   return imaginary_part(factor) == 0 ? product : fma((Simd)imaginary_part(factor), times_i(x), product);
+}
+
+INLINE Simd conjugate_simd_if(bool condition, Simd x) { return condition ? conjugate_simd(x) : x; }
+
+INLINE Simd broadcast(Number x) {
+  Simd all = real_part(x);
+  if (IS_COMPLEX) all.odd = imaginary_part(x);
+  return all;
+}
+
+// Each complex lane with its parts exchanged.
+INLINE Simd swap_parts(Simd x) {
+  Simd swapped;
+  swapped.even = x.odd;
+  swapped.odd = x.even;
+  return swapped;
+}
+
+// As `times_plus`, for each lane. It is fastest when several calls share `b`.
+INLINE Simd times_plus_simd(Simd a, Simd b, Simd c) {
+  if (!IS_COMPLEX) return fma(a, b, c);
+  Simd real = b, imaginary = b;
+  real.odd = b.even;
+  imaginary.even = -b.odd;
+  return fma(swap_parts(a), imaginary, fma(a, real, c));
+}
+
+// Adding minus zero keeps the sign of any product.
+INLINE Simd times_simd(Simd a, Simd b) { return times_plus_simd(a, b, (Simd)-0.0f); }
+
+INLINE Number sum_of_lanes(Simd x) {
+#define FOLD(x) ((x).lo + (x).hi)
+#if LANES == 16
+  return FOLD(FOLD(FOLD(FOLD(x))));
+#elif LANES == 8
+  return FOLD(FOLD(FOLD(x)));
+#elif LANES == 4
+  return FOLD(FOLD(x));
+#elif LANES == 2
+  return FOLD(x);
+#else
+  return x;
+#endif
 }
 
 // Transposes LANES vectors. Each round deals the even lanes to the first half of them and the odd to the second.
