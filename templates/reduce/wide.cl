@@ -1,0 +1,61 @@
+// start + x'y for float vectors, summed in double.
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#include "access.h"
+
+#if KILN_CPU
+#define GROUP 1
+#else
+#define GROUP 256
+#endif
+#define VECTORS 4
+
+enum {
+  step = GROUP * LANES * VECTORS,
+  least_span = KILN_CPU ? 32768 : step,
+  one_launch_size = KILN_CPU ? 2 * least_span : 4 * step,
+  unit_groups = KILN_CPU ? 1 : 16
+};
+
+typedef double Partial;
+typedef JOIN(double, WIDTH) Doubles;
+
+typedef struct {
+  Input x, y;
+} Task;
+
+INLINE Partial merge(Task task, Partial a, Partial b) { return a + b; }
+
+#include "stages.h"
+
+// Offsets into `workspace` and `result` count bytes.
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(STAGE_ARGUMENTS, double start, int result_bytes,
+                                                                        const __global Element* x, Run x_run,
+                                                                        const __global Element* y, Run y_run,
+                                                                        __global uchar* result, Index result_offset) {
+  __local Partial shared[GROUP];
+  const Task task = {input(x, x_run), input(y, y_run)};
+  const Range range = piece_of((Range){0, size}, get_group_id(0), span);
+  union {
+    Doubles all;
+    double at[WIDTH];
+  } sums = {(Doubles)0};
+  for (Index first = range.begin + get_local_id(0); first < range.end; first += step) {
+    Simd xs[VECTORS], ys[VECTORS];
+    UNROLL
+    for (int v = 0; v < VECTORS; ++v) {
+      xs[v] = input_lanes(task.x, first + v * GROUP * LANES, GROUP, range);
+      ys[v] = input_lanes(task.y, first + v * GROUP * LANES, GROUP, range);
+    }
+    Doubles products = 0;
+    UNROLL
+    for (int v = 0; v < VECTORS; ++v)
+      products = fma(JOIN(convert_double, WIDTH)(xs[v]), JOIN(convert_double, WIDTH)(ys[v]), products);
+    sums.all += products;
+  }
+  Partial total = 0;
+  UNROLL
+  for (int i = 0; i < WIDTH; ++i) total += sums.at[i];
+  if (!finish_stage(task, &total, shared, STAGE_CALL)) return;
+  if (result_bytes == 4) *(__global float*)(result + result_offset) = start + total;
+  if (result_bytes == 8) *(__global double*)(result + result_offset) = start + total;
+}
