@@ -45,7 +45,7 @@ target_link_libraries(kiln_compiler
   PUBLIC kiln_packing
   PRIVATE ${KILN_CLANG_LIBRARY} ${KILN_LLD_ELF} ${KILN_LLD_COMMON} LLVM ZLIB::ZLIB tomlplusplus::tomlplusplus)
 target_compile_definitions(kiln_compiler PRIVATE
-  KILN_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}" KILN_LIBCLC="${KILN_LIBCLC}")
+  KILN_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include" KILN_LIBCLC="${KILN_LIBCLC}")
 
 add_executable(kiln cli/explain.cpp cli/inspect.cpp cli/main.cpp cli/merge.cpp cli/pack.cpp ../runtime/core/search.cpp)
 target_link_libraries(kiln PRIVATE kiln_compiler)

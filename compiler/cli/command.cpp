@@ -88,7 +88,7 @@ unsigned Arguments::jobs() const {
 }
 
 Path Arguments::output(const Path& input) const {
-  const Path given = one("output");
+  Path given = one("output");
   if (has("install")) {
     if (given.has_parent_path()) throw UsageError("with --install, --output takes a file name with no folder");
     const Path data = user_folder("XDG_DATA_HOME", ".local/share");

@@ -14,23 +14,15 @@ namespace kiln::compiler {
 namespace {
 
 void run(clang::FrontendAction& action, const std::string& source, const Words& flags) {
-  // Declaring builtins on demand takes a tenth of the time of parsing opencl-c.h.
-  std::vector<const char*> line{"-xcl",
-                                "-cl-std=CL1.2",
-                                "-finclude-default-header",
-                                "-fdeclare-opencl-builtins",
-                                "-resource-dir",
-                                KILN_CLANG_RESOURCES,
-                                "-nostdsysteminc",
-                                "-internal-isystem",
-                                KILN_CLANG_RESOURCES "/include",
-                                "-ferror-limit",
-                                "5",
-                                "-D__OPENCL_VERSION__=120",
-                                "-fshow-overloads=best",
-                                "-w"};
-  for (const std::string& flag : flags) line.push_back(flag.c_str());
-  line.push_back("prologue");
+  // Declaring builtins on demand is much quicker than parsing opencl-c.h.
+  Words words{"-xcl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-finclude-default-header",
+              "-fdeclare-opencl-builtins"};
+  words.insert(words.end(), {"-nostdsysteminc", "-internal-isystem", KILN_CLANG_HEADERS});
+  words.insert(words.end(), {"-w", "-ferror-limit", "5", "-fshow-overloads=best"});
+  words.insert(words.end(), flags.begin(), flags.end());
+  words.emplace_back("prologue");
+  std::vector<const char*> line;
+  for (const std::string& word : words) line.push_back(word.c_str());
 
   std::string messages;
   llvm::raw_string_ostream stream(messages);

@@ -59,7 +59,7 @@ Outcome run_program(const Words& command, const Words& settings) {
 std::optional<Path> find_on_path(const std::string& program) {
   const char* path = std::getenv("PATH");
   for (const std::string& folder : split(path ? path : "", ':')) {
-    const Path candidate = Path(folder) / program;
+    Path candidate = Path(folder) / program;
     if (access(candidate.c_str(), X_OK) == 0) return candidate;
   }
   return std::nullopt;

@@ -172,7 +172,7 @@ TEST(Differential, DoubleMath) { expect_accurate<double>("in_double"); }
 }  // namespace
 }  // namespace kiln::test
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   testing::InitGoogleTest(&argc, argv);
   if (argc != 3 && argc != 4) {
     std::cerr << "usage: kiln-differential PACK KERNEL_FOLDER [gpu | cpu | DEVICE_NAME]\n";
@@ -181,4 +181,7 @@ int main(int argc, char** argv) {
   kiln::test::Bench bench(std::filesystem::absolute(argv[1]).c_str(), argv[2], argc == 4 ? argv[3] : "");
   kiln::test::bench = &bench;
   return RUN_ALL_TESTS();
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
 }
