@@ -21,11 +21,11 @@ bool matches(const format::RecipeT& recipe, const Device& device) {
   return (recipe.device_type.empty() || recipe.device_type == device.type) &&
          (recipe.architecture.empty() || recipe.architecture == device.identity.architecture) &&
          lower_case(device.vendor).find(lower_case(recipe.vendor)) != std::string::npos &&
-         recipe.vector_bytes <= device.limits.vector_bytes;
+         recipe.vector_bytes <= device.limits.vector_bytes && recipe.local_memory <= device.limits.local_memory;
 }
 
 auto specificity(const format::RecipeT& recipe) {
-  return std::tuple(!recipe.architecture.empty(), !recipe.vendor.empty(), recipe.vector_bytes);
+  return std::tuple(!recipe.architecture.empty(), !recipe.vendor.empty(), recipe.vector_bytes, recipe.local_memory);
 }
 
 }  // namespace

@@ -181,10 +181,11 @@ void read_table_field(const Field& field, Table& table) {
     table.rules.insert(table.rules.begin(), own.begin(), own.end());
   }
   if (field.name == "match") {
-    for (const Field& entry : field.entries({"type", "vendor", "architecture", "vector_bytes"})) {
+    for (const Field& entry : field.entries({"type", "vendor", "architecture", "vector_bytes", "local_memory"})) {
       if (entry.name == "type") table.match.device_type = entry.one_of(device_types);
       if (entry.name == "vendor") table.match.vendor = entry.text();
       if (entry.name == "architecture") table.match.architecture = entry.word();
+      if (entry.name == "local_memory") table.match.local_memory = entry.integer(0);
       if (entry.name == "vector_bytes") table.match.vector_bytes = entry.integer(0, largest_32);
     }
   }
@@ -219,6 +220,7 @@ Table read_table(const Path& file, const Path& tables, int depth) {
   }
   table.name = file.stem();
   table.files.push_back(file);
+  table.has_own_match = find_named(fields, "match") != nullptr;
   for (const Field& field : fields) read_table_field(field, table);
   if (table.match.device_type.empty()) {
     throw Error("{}: a table needs inherit = \"gpu\" or \"cpu\", or a type under [match]", file.string());

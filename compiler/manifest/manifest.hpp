@@ -56,6 +56,7 @@ struct Table {
   std::string name;
   std::vector<Path> files;  // its own, and those that it inherits
   format::RecipeT match;
+  bool has_own_match = false;  // without one, a table is only inherited or named
   Limits limits;
   std::string tuned_on;
   std::vector<WrittenRule> rules;

@@ -12,6 +12,12 @@ std::vector<Table> read_tables(const Path& folder) {
   return tables;
 }
 
+std::vector<Table> tables_for_devices(const Path& folder) {
+  std::vector<Table> tables = read_tables(folder);
+  std::erase_if(tables, [](const Table& table) { return !table.has_own_match; });
+  return tables;
+}
+
 Table named_table(const std::string& name, const Path& folder) {
   if (!is_word(name)) return read_table(name, folder);
   const std::vector<Table> tables = read_tables(folder);
@@ -50,7 +56,7 @@ std::vector<Destination> deferred(const TargetRequest& request) {
     destinations.push_back({table.name, table});
     return destinations;
   }
-  std::vector<Table> tables = read_tables(request.tables);
+  std::vector<Table> tables = tables_for_devices(request.tables);
   std::erase_if(tables, [](const Table& table) { return !table.match.architecture.empty(); });
   for (const std::string& target : request.targets) {
     if (target == "local" || find_named(tables, target)) continue;
@@ -67,7 +73,7 @@ std::vector<Destination> deferred(const TargetRequest& request) {
 }  // namespace
 
 Table table_for(const Device& device, const Path& folder) {
-  const std::vector<Table> tables = read_tables(folder);
+  const std::vector<Table> tables = tables_for_devices(folder);
   std::vector<format::RecipeT> matches;
   matches.reserve(tables.size());
   for (const Table& table : tables) matches.push_back(table.match);

@@ -14,7 +14,8 @@ auto devices_of(const Target& target) {
   const format::CompatibilityT& ties = target.compatibility;
   const format::RecipeT& recipe = target.recipe;
   return std::tie(target.encoding, ties.architecture, ties.device_name, ties.device_version, ties.driver_version,
-                  ties.platform_version, recipe.device_type, recipe.vendor, recipe.architecture, recipe.vector_bytes);
+                  ties.platform_version, recipe.device_type, recipe.vendor, recipe.architecture, recipe.vector_bytes,
+                  recipe.local_memory);
 }
 
 // Keeps the order of both lists: a new rule goes before the next rule of its list that both have. A fallback that

@@ -1,4 +1,5 @@
 #include "manifest/expand.hpp"
+#include "pack/destination.hpp"
 #include "unit/compiler/folder.hpp"
 
 namespace kiln::compiler {
@@ -113,6 +114,12 @@ TEST_F(Manifests, TooManyVariantsAreRefusedBeforeTheyAreMade) {
   for (int i = 0; i < 80; ++i) text += "axis" + std::to_string(i) + " = ['a', 'b']\n";
   write_file("s/plain.toml", text);
   EXPECT_TRUE(mentions(refusal(""), {"limit of 16384"}));
+}
+
+TEST_F(Manifests, ATableWithNoMatchOfItsOwnIsGivenToNoDevice) {
+  write_file("tables/base.toml", "inherit = 'gpu'");
+  EXPECT_EQ(table_for({.type = "gpu"}, "tables").name, "gpu");
+  EXPECT_EQ(names_of(resolve_targets({.targets = {"local"}, .tables = "tables", .deferred = true})), Words{"gpu"});
 }
 
 TEST_F(Manifests, TablesCannotInheritInACircle) {

@@ -68,15 +68,17 @@ TEST_F(Packs, MergingKeepsASharedFallbackLast) {
 }
 
 TEST_F(Packs, ADeviceGetsTheMostSpecificRecipe) {
-  std::vector<format::RecipeT> recipes(5);
-  for (const int cpu : {0, 1, 2}) recipes[cpu].device_type = "cpu";
+  std::vector<format::RecipeT> recipes(6);
+  for (const int cpu : {0, 1, 2, 5}) recipes[cpu].device_type = "cpu";
   for (const int gpu : {3, 4}) recipes[gpu].device_type = "gpu";
   recipes[0].vector_bytes = 32;
-  recipes[2].vector_bytes = 64;
+  recipes[2].vector_bytes = recipes[5].vector_bytes = 64;
+  recipes[5].local_memory = 1000;
   recipes[4].architecture = "sm_90";
   EXPECT_EQ(best_recipe(recipes, {.type = "cpu", .limits = {.vector_bytes = 16}}), 1);
   EXPECT_EQ(best_recipe(recipes, {.type = "cpu", .limits = {.vector_bytes = 32}}), 0);
   EXPECT_EQ(best_recipe(recipes, {.type = "cpu", .limits = {.vector_bytes = 64}}), 2);
+  EXPECT_EQ(best_recipe(recipes, {.type = "cpu", .limits = {.local_memory = 1000, .vector_bytes = 64}}), 5);
   EXPECT_EQ(best_recipe(recipes, {.identity = {"sm_90"}, .type = "gpu"}), 4);
   EXPECT_EQ(best_recipe(recipes, {.identity = {"sm_100"}, .type = "gpu"}), 3);
 }
