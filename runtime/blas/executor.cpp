@@ -161,6 +161,19 @@ Index workspace_bound(const kiln_call& call) {
   return buffer_size(call.blas->context, 'w', call.workspace);
 }
 
+// Planners leave a margin, so a bound of just what a plan uses may lead to another, slower plan.
+Index sufficient_workspace(const kiln_blas& blas, const PlannerReference& planner, Index bound) {
+  const auto outline = [&](Index limit) {
+    Plan plan(blas.library.get(), blas.machine, limit);
+    planner(plan, Operands(nullptr));
+    return std::pair(plan.workspace_bytes(), plan.launches().size());
+  };
+  const auto wanted = outline(bound);
+  Index size = wanted.first;
+  while (0 < size && size < bound && outline(size) != wanted) size += divide_up(size, 8);
+  return std::min(size, bound);
+}
+
 // An empty problem still takes its place in the order.
 void mark(const kiln_order& order) {
   if (!order.event && order.wait_count == 0) return;
@@ -175,14 +188,13 @@ kiln_status run_planner(const kiln_call* call, const PlannerReference& planner) 
   return guarded([&] {
     check_call(call);
     kiln_blas& blas = *call->blas;
-    const Operands operands(call->workspace_size ? nullptr : blas.context);
+    if (call->workspace_size) {
+      *call->workspace_size = sufficient_workspace(blas, planner, workspace_bound(*call));
+      return;
+    }
     for (Index bound = workspace_bound(*call);;) {
       Plan plan(blas.library.get(), blas.machine, bound);
-      planner(plan, operands);
-      if (call->workspace_size) {
-        *call->workspace_size = plan.workspace_bytes();
-        return;
-      }
+      planner(plan, Operands(blas.context));
       if (plan.launches().empty()) return mark(call->order);
       if (!load_kernels(plan)) continue;
       if (Execution(*call, plan, bound).run()) return;

@@ -78,7 +78,7 @@ typedef struct kiln_call {
   kiln_blas* blas;
   kiln_order order;
   cl_mem workspace;       /* used instead of the pool; its size is then the bound */
-  size_t* workspace_size; /* if set, the call only reports the bytes it would use, and its buffers may be null */
+  size_t* workspace_size; /* if set, the call only reports the bytes that it wants, and its buffers may be null */
 } kiln_call;
 
 /* Level 1. kiln_error names operands 'x', 'y', 'z' and, for a slot, 'r'. */
