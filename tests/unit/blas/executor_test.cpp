@@ -1,0 +1,228 @@
+// How plans reach the driver: order, events, workspace, and failures of the driver and of the heap.
+#include <cstdlib>
+
+#include "fake_blas.hpp"
+#include "workspace.hpp"
+
+namespace {
+kiln::test::Counter allocations, live_allocations, allocations_to_failure;
+}  // namespace
+
+#pragma GCC visibility push(default)
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  if (!kiln::test::inside_driver) {
+    allocations.add(1);
+    if (allocations_to_failure > 0 && allocations_to_failure.add(-1) == 0) throw std::bad_alloc();
+  }
+  live_allocations.add(1);
+  return std::malloc(size);
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+  if (memory) live_allocations.add(-1);
+  std::free(memory);
+}
+void operator delete(void* memory, std::size_t) noexcept { operator delete(memory); }
+#pragma GCC visibility pop
+
+namespace kiln::test {
+namespace {
+
+using blas::OwnedEvent;
+using blas::WorkspacePool;
+using Names = std::vector<std::string>;
+
+Names names(const _cl_command_queue& queue) {
+  Names result;
+  result.reserve(queue.commands.size());
+  for (const Command& command : queue.commands) result.push_back(command.name);
+  return result;
+}
+
+long last_workspace(const _cl_command_queue& queue) { return queue.commands.back().arguments[0]; }
+
+using Executor = FakeBlas;
+
+TEST_F(Executor, ARefusedVariantIsReplacedBeforeAnythingIsEnqueued) {
+  ASSERT_EQ(routine({blas.get(), {&ordered}}, 0), KILN_OK);
+  EXPECT_EQ(names(ordered), (Names{"first.step", "second.step"}));
+  EXPECT_EQ(ordered.commands[0].global, (std::array<std::size_t, 3>{192, 2, 1}));
+}
+
+TEST_F(Executor, AnInOrderQueueGetsOnlyTheEventThatIsAskedFor) {
+  ASSERT_EQ(routine({blas.get(), {&ordered}}), KILN_OK);
+  EXPECT_EQ(std::ranges::count(ordered.commands, true, &Command::has_event), 0);
+  _cl_event before;
+  cl_event wait = &before, done = nullptr;
+  ordered.commands.clear();
+  ASSERT_EQ(routine({blas.get(), {&ordered, 1, &wait, &done}}), KILN_OK);
+  const OwnedEvent owned(done);
+  EXPECT_EQ(ordered.commands[0].waits, std::vector{before.serial});
+  EXPECT_FALSE(ordered.commands[0].has_event);
+  EXPECT_EQ(ordered.commands[1].serial, done->serial);
+}
+
+TEST_F(Executor, AnOutOfOrderQueueGetsAChain) {
+  _cl_event before;
+  cl_event wait = &before, done = nullptr;
+  ASSERT_EQ(routine({blas.get(), {&unordered, 1, &wait, &done}}), KILN_OK);
+  const OwnedEvent owned(done);
+  ASSERT_EQ(names(unordered), (Names{"migrate", "first.step", "second.step"}));
+  const auto& commands = unordered.commands;
+  EXPECT_EQ(commands[1].waits, (std::vector{before.serial, commands[0].serial}));
+  EXPECT_EQ(commands[2].waits, std::vector{commands[1].serial});
+  EXPECT_EQ(commands[2].serial, done->serial);
+}
+
+TEST_F(Executor, AnEmptyPlanStillGivesAnEvent) {
+  _cl_event before;
+  cl_event wait = &before, done = nullptr;
+  const kiln_matrix empty{nullptr, KILN_F32};
+  call(kiln_gemm, {blas.get(), {&ordered}}, 2, empty, empty, 0, empty);
+  EXPECT_TRUE(ordered.commands.empty());
+  call(kiln_gemm, {blas.get(), {&ordered, 1, &wait, &done}}, 2, empty, empty, 0, empty);
+  const OwnedEvent owned(done);
+  ASSERT_EQ(names(ordered), Names{"marker"});
+  EXPECT_EQ(ordered.commands[0].waits, std::vector{before.serial});
+  EXPECT_THROW(call(kiln_gemm, {blas.get()}, 2, empty, empty, 0, empty), Error);
+}
+
+TEST_F(Executor, ARepeatedCallAllocatesNothing) {
+  ASSERT_EQ(routine({blas.get(), {&ordered}}), KILN_OK);
+  allocations.set(0);
+  for (int i = 0; i < 1'000'000; ++i) {
+    ordered.commands.clear();
+    if (routine({blas.get(), {&ordered}}, 1024, i) != KILN_OK) FAIL();
+  }
+  EXPECT_EQ(allocations, 0);
+  EXPECT_EQ(driver.buffers_made, 1);
+}
+
+TEST_F(Executor, WorkspaceCanBeAskedAboutSuppliedAndBounded) {
+  std::size_t size = 0;
+  ASSERT_EQ(routine({.blas = blas.get(), .workspace_size = &size}, 4000), KILN_OK);
+  EXPECT_EQ(size, 4000);
+  _cl_mem enough(&context, 4000), too_little(&context, 3999);
+  ASSERT_EQ(routine({blas.get(), {&ordered}, &enough}, 4000), KILN_OK);
+  EXPECT_EQ(last_workspace(ordered), enough.serial);
+  ASSERT_EQ(routine({blas.get(), {&ordered}, &too_little}, 4000), KILN_OK);
+  EXPECT_EQ(last_workspace(ordered), 0);
+  kiln_blas_limit_workspace(blas.get(), 3999);
+  ASSERT_EQ(routine({blas.get(), {&ordered}}, 4000), KILN_OK);
+  EXPECT_EQ(last_workspace(ordered), 0);
+  EXPECT_EQ(driver.buffers_made, 0);
+}
+
+TEST_F(Executor, TheReportedWorkspaceIncludesAPlannersMargin) {
+  std::size_t size = 0;
+  const kiln_call query{.blas = blas.get(), .workspace_size = &size};
+  const auto take_half = [](blas::Plan& plan, const blas::Operands&) {
+    const blas::Scratch scratch(plan, KILN_F32, std::min<Index>(1000, plan.workspace_left() / 2 / 4));
+  };
+  ASSERT_EQ(blas::run(&query, take_half), KILN_OK);
+  EXPECT_GE(size, 8000);
+  EXPECT_LE(size, 9000);
+}
+
+TEST_F(Executor, WorkspaceThatTheDeviceCannotGiveIsDoneWithout) {
+  driver.memory_limit.set(1 << 20);
+  ASSERT_EQ(routine({blas.get(), {&ordered}}, 2 << 20), KILN_OK);
+  EXPECT_EQ(names(ordered), (Names{"first.step", "second.step"}));
+  EXPECT_EQ(last_workspace(ordered), 0);
+}
+
+TEST_F(Executor, OnAnOutOfOrderQueueOnlyOrderedCallsShareWorkspace) {
+  const auto run = [&](cl_event wait) {
+    cl_event done = nullptr;
+    EXPECT_EQ(routine({blas.get(), {&unordered, wait ? 1U : 0U, &wait, &done}}), KILN_OK);
+    return std::pair(OwnedEvent(done), last_workspace(unordered));
+  };
+  const auto [first, first_block] = run(nullptr);
+  const auto [second, second_block] = run(nullptr);
+  EXPECT_NE(second_block, first_block);
+  EXPECT_EQ(run(first.get()).second, first_block);
+  second->status = CL_COMPLETE;
+  EXPECT_EQ(run(nullptr).second, second_block);
+}
+
+TEST_F(Executor, AFloodOfUnorderedCallsTakesTurnsButNeverBehindAWaitList) {
+  _cl_event gate;
+  cl_event wait = &gate;
+  ASSERT_EQ(routine({blas.get(), {&unordered, 1, &wait}}), KILN_OK);
+  const long gated_block = last_workspace(unordered);
+  for (int i = 0; i < 100; ++i) {
+    ASSERT_EQ(routine({blas.get(), {&unordered}}, 1024, i), KILN_OK);
+    ASSERT_NE(last_workspace(unordered), gated_block);
+  }
+  EXPECT_EQ(expect_no_race(unordered).size(), WorkspacePool::max_blocks);
+}
+
+TEST_F(Executor, ShortLivedQueuesShareNothingAndThePoolStaysBounded) {
+  constexpr Index bound = 1 << 20;
+  kiln_blas_limit_workspace(blas.get(), bound);
+  std::set<long> blocks;
+  for (int i = 0; i < 200; ++i) {
+    const Owned<cl_command_queue, clReleaseCommandQueue> queue(new _cl_command_queue(true));
+    ASSERT_EQ(routine({blas.get(), {queue.get()}}, i < 100 ? 1024 : bound), KILN_OK);
+    ASSERT_TRUE(blocks.insert(last_workspace(*queue)).second);
+    ASSERT_LE(driver.live_bytes, WorkspacePool::max_bounds * bound);
+    ASSERT_LE(driver.live_objects, 16 + 2 * static_cast<long>(WorkspacePool::max_blocks));
+  }
+}
+
+kiln_status routine_with_table(const kiln_call& call, int entry) {
+  return blas::run(&call, [&](blas::Plan& plan, const blas::Operands&) {
+    const blas::Variant variant = plan.select({"first", 1}, {});
+    plan.launch(variant, "step", {}, plan.image(4, 4), 0);
+    plan.launch(variant, "step", {}, plan.table(std::as_bytes(std::span(&entry, 1))), 0);
+  });
+}
+
+TEST_F(Executor, ATableIsUploadedAgainOnlyWhenItChanges) {
+  for (const int entry : {1, 1, 2, 1}) ASSERT_EQ(routine_with_table({blas.get(), {&ordered}}, entry), KILN_OK);
+  EXPECT_EQ(driver.buffers_made, 2);
+}
+
+class Faults : public FakeBlas {
+ protected:
+  // From opening to two calls with events, workspace, a table and an image.
+  kiln_status session(cl_command_queue queue) {
+    cl_event done = nullptr;
+    kiln_status status = blas ? KILN_OK : open();
+    if (status == KILN_OK) status = routine({blas.get(), {queue, 0, nullptr, &done}});
+    const OwnedEvent owned(done);
+    if (status == KILN_OK) status = routine_with_table({blas.get(), {queue, 1, &done}}, 7);
+    return status;
+  }
+
+  // Fails the first step, then the second, and so on until a session needs no more steps than that.
+  void fail_each_step(Counter& steps_to_failure) {
+    blas.reset();
+    for (const bool in_order : {true, false}) {
+      int failures = 0;
+      for (long step = 1, unused = 0; unused == 0; ++step) {
+        const long objects = driver.live_objects, memory = live_allocations;
+        {
+          _cl_command_queue queue(in_order);
+          steps_to_failure.set(step);
+          const kiln_status status = session(&queue);
+          unused = steps_to_failure;
+          steps_to_failure.set(0);
+          failures += status != KILN_OK;
+          ASSERT_TRUE(status == KILN_OK || status == KILN_OUT_OF_MEMORY) << step << ": " << kiln_last_error()->message;
+          ASSERT_EQ(session(&queue), KILN_OK) << step << ": " << kiln_last_error()->message;
+          blas.reset();
+          ASSERT_EQ(queue.references, 1) << step;
+        }
+        ASSERT_EQ(driver.live_objects, objects) << step;
+        ASSERT_EQ(live_allocations, memory) << step;
+      }
+      EXPECT_GT(failures, 20);
+    }
+  }
+};
+
+TEST_F(Faults, AnyOpenClCallMayFail) { fail_each_step(driver.calls_to_failure); }
+TEST_F(Faults, AnyAllocationMayFail) { fail_each_step(allocations_to_failure); }
+
+}  // namespace
+}  // namespace kiln::test
