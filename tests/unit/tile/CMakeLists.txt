@@ -1,7 +1,3 @@
-if(NOT KILN_COMPILER AND NOT KILN_EXECUTABLE)
-  return()
-endif()
-
 kiln_add_pack(kiln_tile_kernels SOURCES tile.toml TARGETS local OPTIONS --table gpu
               INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/templates/include)
 
