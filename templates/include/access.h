@@ -30,6 +30,13 @@ INLINE Range piece_of(Range range, Index index, Index length) {
   return (Range){begin, min(begin + length, range.end)};
 }
 
+// The group's number, counted from both ends in turn. A CPU's driver hands each core a run of groups, and this gives
+// the runs equal parts of a triangle.
+INLINE Index folded_group(void) {
+  const Index id = get_group_id(0);
+  return id % 2 ? get_num_groups(0) - 1 - id / 2 : id / 2;
+}
+
 // A distance that is further than any lane may as well be a small one.
 INLINE int nearby(Index distance) { return clamp(distance, (Index)-0x1000000, (Index)0x1000000); }
 
@@ -109,6 +116,12 @@ INLINE Simd input_lanes(Input x, Index i, int gap, Range range) {
   const __global Element* first = x.first + i * x.stride;
   const bool whole = gap == 1 && x.stride == 1 && range.begin <= i && i + LANES <= range.end && moves_whole(first);
   return to_simd(whole ? load_whole(first) : load_spread(first, x.stride, gap, span_from(i, range)));
+}
+
+// Copies a range of a vector to private memory, and fills the last Simd with zeros.
+INLINE void stage(Lanes* to, Input x, Range range, bool conjugated) {
+  for (Index i = range.begin; i < range.end; i += LANES)
+    to++->simd = conjugate_simd_if(conjugated, input_lanes(x, i, 1, range));
 }
 
 #endif

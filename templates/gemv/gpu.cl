@@ -1,0 +1,197 @@
+// A work-item multiplies a patch at a time, with all of the patch's loads in flight together.
+#define PANEL (sizeof(Number) == 16 ? 4 : COLUMNS)
+#define SCALES_COLUMNS (FORM_COL || FORM_MIRRORED)
+#include "task.h"
+
+enum { group_items = GROUP, lanes = LANES, panel_cols = PANEL, items_per_unit = UNIT_ITEMS, in_place_order = 128 };
+
+#define ITEM_OUTPUTS (SCALES_COLUMNS ? LANES : PANEL)
+#define GROUP_SUMS (GROUP * ITEM_OUTPUTS)
+
+_Static_assert(PANEL >= 2 * LANES, "two steps of row sums must fit where the column sums end up");
+
+// Skews local memory so that strides of a power of two meet different banks.
+INLINE int skewed(int i) { return i + i / 32; }
+
+// Where a work-item's lanes lie among the rows that it and its neighbours take together.
+typedef struct {
+  int first, gap, step;
+  bool adjacent;
+} Rows;
+
+INLINE Rows item_rows(Task task, View view) {
+  const int items = 1 << task.division.row_shift, item = get_local_id(0) & (items - 1);
+  const bool adjacent = columns_move_whole(task.a, view);
+  return (Rows){adjacent ? item * LANES : item, adjacent ? 1 : items, items * LANES, adjacent};
+}
+
+typedef struct {
+  Number factors[PANEL];  // x at the panel's columns
+  Simd x;                 // x at the patch's rows
+  Simd row_sums;
+  Number col_sums[PANEL];
+} Product;
+
+// Where the patch has no element, both factors are zero.
+INLINE void multiply_patch(Task task, Panel panel, Rows rows, Index row, bool whole, Product* product) {
+  Stored patch[PANEL];
+  UNROLL
+  for (int col = 0; col < PANEL; ++col) {
+    const __global Element* first = task.a + column_start(panel, col) + row;
+    patch[col] = whole ? load_whole(first) : load_spread(first, 1, rows.gap, column_span(panel, col, row));
+  }
+  if (!SCALES_COLUMNS)
+    product->x = conjugate_simd_if(conjugates_across(task.view), input_lanes(task.x, row, rows.gap, panel.rows));
+  UNROLL
+  for (int col = 0; col < PANEL; ++col) {
+    const Span span = column_span(panel, col, row);
+    const Lanes a = {to_simd(patch[col])};
+    if (!FORM_ROW) {
+      const Simd factor = broadcast(product->factors[col]);
+      product->row_sums =
+          times_plus_simd(a.simd, whole ? factor : within(span, rows.gap, factor, 0), product->row_sums);
+    }
+    if (!SCALES_COLUMNS) {
+      const Lanes x = {whole ? product->x : within(span, rows.gap, product->x, 0)};
+      UNROLL
+      for (int i = 0; i < LANES; ++i) product->col_sums[col] = times_plus(a.at[i], x.at[i], product->col_sums[col]);
+    }
+  }
+}
+
+INLINE void multiply_any_patch(Task task, Panel panel, Rows rows, Index row, Product* product) {
+  if (rows.adjacent && is_whole(panel, row, 1))
+    multiply_patch(task, panel, rows, row, true, product);
+  else
+    multiply_patch(task, panel, rows, row, false, product);
+}
+
+INLINE void load_factors(Task task, Panel panel, Index first_col, Product* product) {
+  const Input x = {task.x.first + first_col * task.x.stride, task.x.stride};
+  UNROLL
+  for (int col = 0; col < PANEL; ++col)
+    product->factors[col] =
+        col < panel.cols ? conjugate_if(conjugates_down(task.view), input_at(x, col)) : from_real(0);
+}
+
+#if SCALES_COLUMNS
+// What the mirror image adds to a work-item's outputs: the products of their stored columns with x.
+INLINE Simd mirror_sums(Task task, View view, Rows rows, Index first, int sharer, int sharers) {
+  const __global Element* columns[LANES];
+  Range stored[LANES];
+  int longest = 0;
+  UNROLL
+  for (int i = 0; i < LANES; ++i) {
+    const Index col = first + i * rows.gap;
+    const Range band = overlap(touched_rows(view, (Range){col, col + 1}), all_terms(task));
+    stored[i] = (Range){band.begin, col < task.division.outputs ? band.end : band.begin};
+    columns[i] = task.a + panel_at(view, band, col, col + 1).start + band.begin;
+    longest = max(longest, (int)(stored[i].end - stored[i].begin));
+  }
+  Lanes sums = {(Simd)0};
+  _Pragma("unroll 2") for (int term = sharer; term < longest; term += sharers) {
+    Number a[LANES], x[LANES];
+    UNROLL
+    for (int i = 0; i < LANES; ++i) {
+      const bool exists = term < (int)(stored[i].end - stored[i].begin);
+      a[i] = exists ? to_number(columns[i][term]) : from_real(0);
+      x[i] = exists ? input_at(task.x, stored[i].begin + term) : from_real(0);
+    }
+    UNROLL
+    for (int i = 0; i < LANES; ++i)
+      sums.at[i] = times_plus(conjugate_if(conjugates_across(view), a[i]), x[i], sums.at[i]);
+  }
+  return sums.simd;
+}
+
+// The group's rows form strips. The sharers of a strip take its panels in turn.
+INLINE void multiply_block(Task task, Index first_output, __local Number* sums) {
+  const View view = swept(task.view);
+  const Rows rows = item_rows(task, view);
+  const int team = get_local_id(0) >> task.division.row_shift, sharers = 1 << task.division.sharer_shift;
+  const int sharer = team & (sharers - 1), strip = (team >> task.division.sharer_shift) * rows.step;
+  const Range used = overlap((Range){first_output + strip, first_output + strip + rows.step}, all_outputs(task));
+  const Range cols = piece_of(overlap(touched_cols(view, used), all_terms(task)), get_group_id(1), task.division.span);
+  const Index row = used.begin + rows.first;
+
+  Product product = {.row_sums = 0};
+  for (Index col = cols.begin + sharer * PANEL; col < cols.end && row < used.end; col += sharers * PANEL) {
+    const Panel panel = panel_at(view, used, col, cols.end);
+    load_factors(task, panel, col, &product);
+    multiply_any_patch(task, panel, rows, row, &product);
+  }
+  Lanes own = {conjugate_simd_if(conjugates_down(view), product.row_sums)};
+  if (FORM_MIRRORED) own.simd += mirror_sums(task, view, rows, row, sharer, sharers);
+  UNROLL
+  for (int i = 0; i < LANES; ++i)
+    sums[skewed(sharer * (int)task.division.block + strip + rows.first + i * rows.gap)] = own.at[i];
+}
+#else
+// Adds up the teams' sums for one step's rows. Steps use the halves of `exchange` in turn, so one barrier is enough.
+INLINE void leave_row_sums(Task task, Rows rows, Range step, int parity, Simd own, __local Number* exchange) {
+  const int id = get_local_id(0), team = id >> task.division.row_shift;
+  const Lanes lanes = {own};
+  exchange += parity * GROUP * LANES;
+  UNROLL
+  for (int i = 0; i < LANES; ++i) exchange[i * GROUP + id] = lanes.at[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  // The first LANES teams take a lane each.
+  const Index row = step.begin + rows.first + team * rows.gap;
+  if (team < LANES && row < step.end) {
+    const int items = 1 << task.division.row_shift;
+    Number sum = from_real(0);
+    _Pragma("unroll 8") for (int i = id & (items - 1); i < GROUP; i += items) sum += exchange[team * GROUP + i];
+    *strip_sum(task, get_group_id(0), row) = conjugate_if(conjugates_down(task.view), sum);
+  }
+}
+
+// A team of work-items takes one panel, and goes down its rows.
+INLINE void multiply_block(Task task, Index first_output, __local Number* sums) {
+  const View view = swept(FORM_ROW ? transposed(task.view) : task.view);
+  const Rows rows = item_rows(task, view);
+  const int team = get_local_id(0) >> task.division.row_shift,
+            sharer = get_local_id(0) - (team << task.division.row_shift);
+  const Index col = first_output + team * PANEL;
+  const Range touched = col < task.division.outputs ? touched_rows(view, (Range){col, col + PANEL}) : (Range){0, 0};
+  const Range used = chunk_of(task, FORM_ONCE ? strip_rows(task, get_group_id(0)) : touched);
+  const Panel panel = panel_at(view, used, col, task.division.outputs);
+
+  Product product = {.col_sums = {0}};
+  if (FORM_ONCE) load_factors(task, panel, col, &product);
+  int parity = 0;
+  for (Index first = used.begin; first < used.end; first += rows.step, parity ^= 1) {
+    product.row_sums = 0;
+    if (FORM_ROW || (touched.begin < first + rows.step && first < touched.end))
+      multiply_any_patch(task, panel, rows, first + rows.first, &product);
+#if FORM_ONCE
+    leave_row_sums(task, rows, (Range){first, used.end}, parity, product.row_sums, sums);
+#endif
+  }
+#if FORM_ONCE
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+  UNROLL
+  for (int i = 0; i < PANEL; ++i)
+    sums[skewed(sharer * (int)task.division.block + team * PANEL + i)] =
+        conjugate_if(conjugates_across(view), product.col_sums[i]);
+}
+#endif
+
+// `sums` holds the block's outputs for one sharer after another. A single group reads all of x before it writes y.
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMV_ARGUMENTS) {
+  __local Number sums[GROUP_SUMS + GROUP_SUMS / 32];
+  const Task task = GEMV_TASK;
+  const Range outputs = piece_of(all_outputs(task), get_group_id(0), division.block);
+  multiply_block(task, outputs.begin, sums);
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  for (int rest = GROUP_SUMS / 2; rest >= division.block; rest /= 2) {
+    for (int i = get_local_id(0); i < rest; i += GROUP) sums[skewed(i)] += sums[skewed(i + rest)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  for (int i = get_local_id(0); i < outputs.end - outputs.begin; i += GROUP) {
+    if (workspace)
+      *chunk_sum(task, get_group_id(1), outputs.begin + i) = sums[skewed(i)];
+    else
+      write_output(task, outputs.begin + i, sums[skewed(i)]);
+  }
+}

@@ -1,0 +1,59 @@
+// A core updates one column after another, with the vectors that run along them in its first-level cache.
+#define PANEL 1
+#include "task.h"
+
+enum { group_items = 1, lanes = LANES, longest_span = 16384 / sizeof(Number) };
+
+// What a column gains: x times its factor, and with a rank of two, y times its own.
+typedef struct {
+  int rank;
+  const Number *x, *y;
+  Number x_factor, y_factor;
+} Terms;
+
+INLINE Simd updated(const __global Element* column, Terms terms, int i) {
+  const Simd sum =
+      times_plus_simd(*(const UnalignedSimd*)(terms.x + i), broadcast(terms.x_factor), load_simd(column + i));
+  return terms.rank == 1 ? sum : times_plus_simd(*(const UnalignedSimd*)(terms.y + i), broadcast(terms.y_factor), sum);
+}
+
+// The last Simd of a column overlaps the one before it, and is computed before that one is stored.
+INLINE void update_column(__global Element* column, int length, Terms terms) {
+  const int last = length - LANES;
+  if (last >= 0) {
+    const Simd tail = updated(column, terms, last);
+    _Pragma("unroll 2") for (int i = 0; i < last; i += LANES) store_simd(column + i, updated(column, terms, i));
+    return store_simd(column + last, tail);
+  }
+  _Pragma("nounroll") for (int i = 0; i < length; ++i) {
+    const Number sum = times_plus(terms.x[i], terms.x_factor, to_number(column[i]));
+    column[i] = to_element(terms.rank == 1 ? sum : times_plus(terms.y[i], terms.y_factor, sum));
+  }
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void update(GER_ARGUMENTS) {
+  const Range own_cols = piece_of((Range){0, cols}, folded_group() / chunks, block);
+  const Range own_rows = row_chunk(view, rows, own_cols, folded_group() % chunks, span);
+  Lanes xs[longest_span / LANES], ys[longest_span / LANES];
+  for (Index first = own_rows.begin; first < own_rows.end; first += longest_span) {
+    const Range used = {first, min(first + longest_span, own_rows.end)};
+    stage(xs, input(x, x_run), used, conjugate_rows);
+    if (rank == 2) stage(ys, input(y, y_run), used, conjugate_rows);
+    const Range touched = overlap(own_cols, touched_cols(view, used));
+    for (Index col = touched.begin; col < touched.end; ++col) {
+      const Panel panel = panel_at(view, used, col, col + 1);
+      const int length = panel.whole.end - panel.whole.begin, skipped = panel.whole.begin - first;
+      __global Element* column = a + panel.start + panel.whole.begin;
+      const Number x_factor = column_factor(alpha, input(y, y_run), col, conjugate_cols);
+      const Number *x_rows = (const Number*)xs + skipped, *y_rows = (const Number*)ys + skipped;
+      if (rank == 1)
+        update_column(column, length, (Terms){1, x_rows, 0, x_factor, 0});
+      else
+        update_column(column, length,
+                      (Terms){2, x_rows, y_rows, x_factor, column_factor(beta, input(x, x_run), col, conjugate_cols)});
+#if IS_COMPLEX
+      if ((view.flags & VIEW_HERMITIAN) && used.begin <= col && col < used.end) a[panel.start + col].y = 0;
+#endif
+    }
+  }
+}
