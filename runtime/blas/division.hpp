@@ -17,10 +17,10 @@ inline Pieces cut(Index size, Index most, Index granule) {
   return {std::max<Index>(divide_up(size, length), 1), length};
 }
 
-// Shares a vector among the groups of a variant that states `step`, `least_span` and `unit_groups`.
+// Shares a vector among the groups of a variant that states `step_size`, `least_span` and `unit_groups`.
 inline Pieces cut_vector(const Plan& plan, Variant variant, Index size, Index batch = 1) {
   const Index wanted = divide_up(plan.machine().compute_units * variant.constant("unit_groups"), batch);
-  return cut(size, std::min(wanted, divide_up(size, variant.constant("least_span"))), variant.constant("step"));
+  return cut(size, std::min(wanted, divide_up(size, variant.constant("least_span"))), variant.constant("step_size"));
 }
 
 inline Index power_of_two_above(Index least) { return std::bit_ceil<std::uint64_t>(std::max<Index>(least, 1)); }

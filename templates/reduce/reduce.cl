@@ -7,10 +7,10 @@
 #define CHAINS (KILN_CPU ? VECTORS : 1)
 
 enum {
-  step = GROUP * LANES * VECTORS,
-  block = step * (KILN_CPU ? 256 : 8),
-  least_span = KILN_CPU ? 131072 / sizeof(Element) : step,
-  one_launch_size = KILN_CPU ? 2 * least_span : 4 * step,
+  step_size = GROUP * LANES * VECTORS,
+  block = step_size * (KILN_CPU ? 256 : 8),
+  least_span = KILN_CPU ? 131072 / sizeof(Element) : step_size,
+  one_launch_size = KILN_CPU ? 2 * least_span : 4 * step_size,
   unit_groups = WAVES
 };
 
@@ -130,9 +130,9 @@ INLINE Partial reduce_block(Task task, Range range, Real scale) {
   const int length = range.end - range.begin;
   int done = 0;
   if (task.x.stride == 1 && task.y.stride == 1 && moves_whole(task.x.first) && moves_whole(task.y.first)) {
-    for (; done + step <= length; done += step) reduce_step(task, range, done, true, scale, &chains);
+    for (; done + step_size <= length; done += step_size) reduce_step(task, range, done, true, scale, &chains);
   }
-  for (; done < length; done += step) reduce_step(task, range, done, false, scale, &chains);
+  for (; done < length; done += step_size) reduce_step(task, range, done, false, scale, &chains);
 
   Simd values = chains.values[0];
   Integers places = chains.places[0];

@@ -10,9 +10,9 @@
 #define VECTORS 4
 
 enum {
-  step = GROUP * LANES * VECTORS,
-  least_span = KILN_CPU ? 32768 : step,
-  one_launch_size = KILN_CPU ? 2 * least_span : 4 * step,
+  step_size = GROUP * LANES * VECTORS,
+  least_span = KILN_CPU ? 32768 : step_size,
+  one_launch_size = KILN_CPU ? 2 * least_span : 4 * step_size,
   unit_groups = KILN_CPU ? 1 : 16
 };
 
@@ -39,7 +39,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(STAGE_AR
     Doubles all;
     double at[WIDTH];
   } sums = {(Doubles)0};
-  for (Index first = range.begin + get_local_id(0); first < range.end; first += step) {
+  for (Index first = range.begin + get_local_id(0); first < range.end; first += step_size) {
     Simd xs[VECTORS], ys[VECTORS];
     UNROLL
     for (int v = 0; v < VECTORS; ++v) {

@@ -8,8 +8,8 @@ typedef JOIN(REAL, 4) Real4;
 #define VECTORS (IS_NARROW && !KILN_CPU ? 2 * DEPTH : DEPTH)
 
 enum {
-  step = GROUP * LANES * VECTORS,
-  least_span = KILN_CPU ? 65536 / sizeof(Element) : step,
+  step_size = GROUP * LANES * VECTORS,
+  least_span = KILN_CPU ? 65536 / sizeof(Element) : step_size,
   unit_groups = KILN_CPU ? 1 : 1 << 20
 };
 
@@ -118,8 +118,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(
   Range rest = piece_of((Range){0, size}, piece, span);
   const bool adjacent = task.x_stride == 1 && task.y_stride == 1 && task.z_stride == 1;
   if (adjacent && moves_whole(task.x) && moves_whole(task.y) && moves_whole(task.z)) {
-    for (; rest.begin + step <= rest.end; rest.begin += step) update_step(task, rest, true);
+    for (; rest.begin + step_size <= rest.end; rest.begin += step_size) update_step(task, rest, true);
   }
-  const int length = in_order ? 1 : step;
+  const int length = in_order ? 1 : step_size;
   for (; rest.begin < rest.end; rest.begin += length) update_step(task, piece_of(rest, 0, length), false);
 }

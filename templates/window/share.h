@@ -11,7 +11,7 @@
 
 enum {
   item_is_line = KILN_CPU,
-  step = GROUP,
+  step_size = GROUP,
   least_span = KILN_CPU ? 32 : GROUP,
   unit_groups = KILN_CPU ? 1 : 1 << 20
 };
