@@ -17,6 +17,12 @@ constexpr Index least_copied_rows = 128, least_prepared_rows = 1024;
 // Multiply-adds, in all and for each element of an operand, from which copying that operand pays.
 constexpr double least_work_to_copy = 1 << 15;
 constexpr Index least_reuse_to_align = 32;
+// The copy engine is slow at blocks that are mostly padding.
+constexpr Index least_described_side = 96;
+
+double work(const GemmProblem& problem) {
+  return static_cast<double>(problem.m() * problem.n() * problem.c.batch) * problem.k();
+}
 
 bool has_fast_strides(const View& view) {
   const auto fits = [](Index stride) { return 0 <= stride && stride <= std::numeric_limits<std::uint32_t>::max(); };
@@ -70,16 +76,28 @@ Index preparable_rows(const Plan& plan, Variant variant, const GemmProblem& prob
   return rows >= std::min(problem.m(), least_prepared_rows) ? rows : 0;
 }
 
+// A variant may want bytes for each running work-group, to describe aligned operands to the device's copy engine.
+Index description_bytes(const Plan& plan, Variant variant, const GemmProblem& problem) {
+  const Index bytes = variant.constant("group_bytes", 0), alignment = variant.constant("wanted_alignment", 1);
+  if (bytes == 0 || problem.has_items()) return 0;
+  const auto fits = [&](const Matrix& operand) {
+    return operand.is_general() && operand.view.batch_stride >= 0 && is_aligned(operand, alignment);
+  };
+  const bool pays = problem.k() > 0 && std::min(problem.m(), problem.n()) >= least_described_side;
+  const Index total = bytes * running_groups(plan, variant);
+  return pays && fits(problem.a) && fits(problem.b) && total <= plan.workspace_left() ? total : 0;
+}
+
 void plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem) {
   const kiln_dtype dtype = problem.a.dtype, number = traits(dtype).number;
   Product product = tiled_product(plan, variant, problem);
-  const Index prepared_bytes = product.tile_rows * prepared_row_bytes(variant, problem);
+  const Index a_bytes = product.tile_rows * prepared_row_bytes(variant, problem);
+  const Index prepared_bytes = a_bytes + description_bytes(plan, variant, problem);
   const Scratch prepared(plan, KILN_U32, prepared_bytes / traits(KILN_U32).size);
-  if (prepared_bytes != 0) {
-    product.prepared = prepared.vector().run.offset * traits(KILN_U32).size;
-    const Groups stages{prepared_bytes / variant.constant("prepared_bytes")};
-    launch(plan, variant, "prepare", stages, product, problem, prepared.vector().buffer);
-  }
+  product.prepared = prepared_bytes == 0 ? -1 : prepared.vector().run.offset * traits(KILN_U32).size;
+  if (a_bytes != 0)
+    launch(plan, variant, "prepare", {a_bytes / variant.constant("prepared_bytes")}, product, problem,
+           prepared.vector().buffer);
 
   const Index tile_size = Index{product.tile_m} * product.tile_n;
   const bool even_depths = problem.a.is_general() && problem.b.is_general();
@@ -101,8 +119,7 @@ void plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem) {
 bool plan_with_copy_of_a(Plan& plan, const GemmProblem& problem) {
   const Matrix& a = problem.a;
   const Index k = problem.k(), items = a.view.batch_stride == 0 ? 1 : a.batch;
-  if (problem.has_items() || static_cast<double>(problem.m() * problem.n() * a.batch) * k < least_work_to_copy)
-    return false;
+  if (problem.has_items() || work(problem) < least_work_to_copy) return false;
   // Half is left for a copy of B and for partial sums.
   const Index room = plan.workspace_left() / 2 / (traits(a.dtype).size * k * items);
   const Index line = 128 / traits(a.dtype).size;

@@ -31,7 +31,7 @@ __kernel __attribute__((reqd_work_group_size(BLOCKS * WARP_GROUP, 1, 1))) void p
 INLINE void stage_task(Call call, uint index, __local Stage* stages, Ring* ring) {
   if (get_local_id(0) % WARP_GROUP != 0) return;
   const Task task = task_at(call, index, tile_k);
-  const __global Stage* next = prepared_stage(call, task.row, task.k);
+  const __global Stage* next = prepared_stage(call, task.corner.row, task.k);
   _Pragma("unroll 1") for (int k = 0; k < task.depth; k += tile_k) {
     wait_until_empty(*ring);
     copy_bulk(local_address(stages + ring->stage), next++, sizeof(Stage), full_barrier(*ring));

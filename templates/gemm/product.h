@@ -19,7 +19,7 @@ typedef struct {
   unsigned backwards;   // whether the list is reversed
   unsigned whole_tiles, slices, tasks;
   Index partials;  // where the slices' sums start in workspace: a column-major tile each, in the order of the tasks
-  Index prepared;  // where A starts in workspace, in bytes, for a variant that has prepared it there
+  Index prepared;  // where what the variant prepares for itself starts in workspace, in bytes, or -1
 } Product;
 
 // What sets one item of an irregular batch apart. The scalars are the bytes of a Number.

@@ -14,6 +14,9 @@ enum { kiln_groups_per_unit = 1, persistent = 1 };
 __kernel __attribute__((reqd_work_group_size(3 * WARP_GROUP, 1, 1))) void multiply(GEMM_ARGUMENTS) {
   __local Stage stages[STAGES] __attribute__((aligned(1024)));
   __local ulong barriers[2 * STAGES];
+#ifdef BEFORE_ROLES
+  BEFORE_ROLES(GEMM_CALL, stages);
+#endif
   Ring ring = make_ring(barriers, STAGES, STAGING_ARRIVALS, 2 * WARP_GROUP / WARP);
   if (get_local_id(0) >= 2 * WARP_GROUP) {
     KEEP_REGISTERS(STAGING_REGISTERS);

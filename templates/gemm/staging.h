@@ -78,8 +78,15 @@ INLINE void stage_block(__local uint4* block, Panel panel, Starts whole, int row
   }
 }
 
+#if IS_NARROW
+#include "tensor_maps.h"
+#endif
+
 INLINE void stage_task(Call call, uint index, __local Stage* stages, Ring* ring) {
   const Task task = task_at(call, index, tile_k);
+#if IS_NARROW
+  if (has_maps(call)) return stage_through_maps(call, task, stages, ring);
+#endif
   const Panel a = a_panel(call, task), b = b_panel(call, task);
   const Starts a_whole = packet_blocks(a, TILE_M, LINE, A_ALONG_K, CHUNK);
   const Starts b_whole = packet_blocks(b, TILE_N, LINE, B_ALONG_K, CHUNK);

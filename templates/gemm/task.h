@@ -26,7 +26,8 @@ typedef struct {
   View a, b;
   int depth;
   Result c;
-  int row, k;  // where `a` starts in the whole of A
+  Corner corner;
+  int k;  // where the views start
 } Task;
 
 // The columns [x, y) in which the first `rows` rows of a view are not all zero.
@@ -63,7 +64,7 @@ INLINE Task tile_task(Call call, uint tile) {
                 item_view(p.b, b, at.col, 0),
                 is_zero(call.alpha) || unstored ? 0 : p.k,
                 result,
-                at.row,
+                at,
                 0};
 }
 

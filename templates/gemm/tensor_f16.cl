@@ -35,7 +35,7 @@ INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ri
   _Pragma("unroll 1") for (int k = 0; k < depth; k += tile_k) {
     const uint stage = ring->stage * (uint)(sizeof(Stage) / 16);
     wait_until_full(*ring);
-    publish_to_tensor_cores();
+    if (!has_maps(call)) publish_to_tensor_cores();
     wgmma_begin();
     UNROLL
     for (int step = 0; step < tile_k; step += 16)

@@ -18,13 +18,17 @@ INLINE void mbarrier_arrive(uint barrier) {
   __asm__ volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
-// Arrives, and keeps the barrier's phase open until the bytes, which start at multiples of 16, have been copied.
+// Arrives, and keeps the barrier's phase open until the copy engine has delivered so many bytes.
+INLINE void mbarrier_expect(uint barrier, uint bytes) {
+  __asm__ volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
+}
+
+// Counts as an arrival. Both addresses are multiples of 16.
 INLINE void copy_bulk(uint to, const __global void* from, uint bytes, uint barrier) {
-  __asm__ volatile(
-      "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;"
-      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
-      "l"(from), "r"(bytes), "r"(barrier)
-      : "memory");
+  mbarrier_expect(barrier, bytes);
+  __asm__ volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
+                   "l"(from), "r"(bytes), "r"(barrier)
+                   : "memory");
 }
 
 // Keeps the barrier's phase open until this work-item's asynchronous copies have arrived.
