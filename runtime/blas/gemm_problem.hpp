@@ -17,6 +17,8 @@ struct GemmProblem {
   Index m() const { return c.rows; }
   Index n() const { return c.cols; }
   Index k() const { return a.cols; }
+  Index outputs() const { return m() * n() * c.batch; }
+  Index work() const { return outputs() * k(); }
   bool has_items() const { return items != Buffer{}; }
 
   GemmProblem transposed() const { return {alpha, b, a, beta, c.transposed(), items}; }
@@ -47,6 +49,15 @@ void slice_last_tiles(const Plan& plan, Variant variant, Index room, Product& pr
 
 // How many work-groups of the variant run at once.
 Index running_groups(const Plan& plan, Variant variant);
+
+// Whether every line of the matrix starts at a multiple of `bytes`.
+bool is_aligned(const Matrix& matrix, Index bytes);
+
+// Slowly, for operands of any structure and strides.
+void plan_by_elements(Plan& plan, const GemmProblem& problem);
+
+// Returns false, having planned nothing, if the variant needs workspace that cannot be had.
+bool plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem);
 
 // For a variant that stages its operands in images. Returns false, having planned nothing, if it cannot serve.
 bool plan_through_images(Plan& plan, Variant variant, const GemmProblem& problem);
