@@ -214,7 +214,7 @@ TEST_P(Tiles, ATileKnowsWhatItTouches) {
     for (int i = 0; i < rows * cols; ++i) {
       const int row = turn / 4 + i % rows, col = 4 + i / rows;
       stored += is_stored(whole, row, col);
-      plain += is_stored(whole, row, col) && !(whole.flags && row == col);
+      plain += is_stored(whole, row, col) && (whole.flags == 0 || row != col);
     }
     Memories expected = start;
     expected.local.set(0, step.rest_rows < rows || step.rest_cols < cols);
