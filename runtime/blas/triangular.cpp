@@ -5,6 +5,8 @@
 #include "gemm.hpp"
 #include "matrix_copy.hpp"
 #include "routine.hpp"
+#include "trsv.hpp"
+#include "vector_update.hpp"
 
 namespace kiln::blas {
 namespace {
@@ -129,7 +131,13 @@ void plan_trmm(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b) {
 void plan_trsm(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b) {
   if (b.empty()) return;
   if (alpha == 0.0) return plan_copy(plan, 0, b, b);
-  solve(plan, select(plan, trsm, b), alpha, a, b);
+  const Variant variant = select(plan, trsm, b);
+  if (b.cols > 1 || b.batch > 1 || a.rows <= variant.constant("order")) return solve(plan, variant, alpha, a, b);
+
+  // One column would leave all but a lane of each block idle.
+  const Vector column{b.buffer, b.dtype, b.rows, {b.view.offset, b.view.row_stride}};
+  if (alpha != 1.0) plan_scale(plan, alpha, column);
+  plan_trsv(plan, a, column);
 }
 
 }  // namespace kiln::blas

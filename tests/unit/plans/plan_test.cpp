@@ -158,10 +158,11 @@ RC_GTEST_PROP(Plans, Gemm, ()) {
       [&](Value product, Index i) { return after[i] == problem.alpha * product + beta * before[i]; });
 }
 
+// A solve with one column is trsv's.
 void check_triangular(bool solve) {
   Problem problem;
   const Index m = between(1, *rc::gen::element<Index>(100, 100, 700));
-  const Index n = between(1, std::min<Index>(600, most_work / (m * m)));
+  const Index n = between(solve ? 2 : 1, std::min<Index>(600, most_work / (m * m)));
   const bool read = problem.alpha != 0;
   const Matrix a = problem.operand(m, m, Structure::triangular, problem.input_role());
   const Matrix b = problem.operand(m, n, Structure::general, read ? Role::output : Role::overwritten);
