@@ -65,7 +65,7 @@ debian() {
   check_prefix "$work/root/usr"
 
   # One pattern stands for the BLAS, which takes minutes to pack from nothing.
-  find root/usr/share/kiln/{templates,targets} -name '*.toml' ! -name any.toml ! -name cpu.toml -delete
+  find root/usr/share/kiln/{templates,targets} -name '*.toml' ! -path '*/gemm/any.toml' ! -path '*/targets/cpu.toml' -delete
   sed -i '/^\[\[rule\]\]/,$d' root/usr/share/kiln/targets/cpu.toml
   local pack=root/usr/share/kiln/packs/blas.kiln
   dpkg-deb --control packages/kiln_*.deb control
