@@ -97,7 +97,7 @@ Division divide_among_items(const Plan& plan, const Product& product, const Kern
     while ((small || sharing == Sharing::none) && along > 2 && starves_device()) along /= 2;
     sharers = std::min(kernel.group / along, power_of_two_above(ways));
   } else if (kernel.form == Form::once) {
-    along = sharers = warp / 2;
+    along = sharers = kernel.variant.constant("once_row_items");
   } else {
     along = sharers = std::min(kernel.group, power_of_two_above(std::max(ways / 2, std::min(warp, patches / 2))));
   }

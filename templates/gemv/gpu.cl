@@ -1,9 +1,17 @@
 // A work-item multiplies a patch at a time, with all of the patch's loads in flight together.
-#define PANEL (sizeof(Number) == 16 ? 4 : COLUMNS)
+#define PANEL (sizeof(Number) == 16 ? 4 : IS_NARROW ? 16 : 8)
 #define SCALES_COLUMNS (FORM_COL || FORM_MIRRORED)
 #include "task.h"
 
-enum { group_items = GROUP, lanes = LANES, panel_cols = PANEL, items_per_unit = UNIT_ITEMS, in_place_order = 128 };
+enum {
+  kiln_groups_per_unit = RESIDENT_ITEMS / GROUP,
+  group_items = GROUP,
+  lanes = LANES,
+  panel_cols = PANEL,
+  items_per_unit = UNIT_ITEMS,
+  in_place_order = 128,
+  once_row_items = 16
+};
 
 #define ITEM_OUTPUTS (SCALES_COLUMNS ? LANES : PANEL)
 #define GROUP_SUMS (GROUP * ITEM_OUTPUTS)
@@ -19,8 +27,10 @@ typedef struct {
   bool adjacent;
 } Rows;
 
+INLINE int row_items(Task task) { return FORM_ONCE ? once_row_items : 1 << task.division.row_shift; }
+
 INLINE Rows item_rows(Task task, View view) {
-  const int items = 1 << task.division.row_shift, item = get_local_id(0) & (items - 1);
+  const int items = row_items(task), item = get_local_id(0) & (items - 1);
   const bool adjacent = columns_move_whole(task.a, view);
   return (Rows){adjacent ? item * LANES : item, adjacent ? 1 : items, items * LANES, adjacent};
 }
@@ -32,42 +42,74 @@ typedef struct {
   Number col_sums[PANEL];
 } Product;
 
-// Where the patch has no element, both factors are zero.
-INLINE void multiply_patch(Task task, Panel panel, Rows rows, Index row, bool whole, Product* product) {
-  Stored patch[PANEL];
-  UNROLL
-  for (int col = 0; col < PANEL; ++col) {
-    const __global Element* first = task.a + column_start(panel, col) + row;
-    patch[col] = whole ? load_whole(first) : load_spread(first, 1, rows.gap, column_span(panel, col, row));
-  }
-  if (!SCALES_COLUMNS)
-    product->x = conjugate_simd_if(conjugates_across(task.view), input_lanes(task.x, row, rows.gap, panel.rows));
+typedef enum { ALIGNED, UNALIGNED, EDGE } Patch;
+
+INLINE Simd load_x(Task task, Panel panel, Index row, int gap, Patch kind) {
+  if (kind == EDGE) return input_lanes(task.x, row, gap, panel.rows);
+  const __global Element* first = task.x.first + row * task.x.stride;
+  const bool whole = kind == ALIGNED && task.x.stride == 1 && moves_whole(task.x.first);
+  return to_simd(whole ? load_whole(first) : load_every_lane(first, gap * task.x.stride));
+}
+
+// With `masked`, both factors of a missing element are zero.
+INLINE void add_products(const Stored* patch, Panel panel, Index row, int gap, bool masked, Product* product) {
   UNROLL
   for (int col = 0; col < PANEL; ++col) {
     const Span span = column_span(panel, col, row);
     const Lanes a = {to_simd(patch[col])};
     if (!FORM_ROW) {
       const Simd factor = broadcast(product->factors[col]);
-      product->row_sums =
-          times_plus_simd(a.simd, whole ? factor : within(span, rows.gap, factor, 0), product->row_sums);
+      product->row_sums = times_plus_simd(a.simd, masked ? within(span, gap, factor, 0) : factor, product->row_sums);
     }
     if (!SCALES_COLUMNS) {
-      const Lanes x = {whole ? product->x : within(span, rows.gap, product->x, 0)};
+      const Lanes x = {masked ? within(span, gap, product->x, 0) : product->x};
       UNROLL
       for (int i = 0; i < LANES; ++i) product->col_sums[col] = times_plus(a.at[i], x.at[i], product->col_sums[col]);
     }
   }
 }
 
-INLINE void multiply_any_patch(Task task, Panel panel, Rows rows, Index row, Product* product) {
-  if (rows.adjacent && is_whole(panel, row, 1))
-    multiply_patch(task, panel, rows, row, true, product);
+INLINE bool has_finite_factors(const Product* product) {
+  Number sum = SCALES_COLUMNS ? from_real(0) : sum_of_lanes(product->x);
+  UNROLL
+  for (int col = 0; col < (FORM_ROW ? 0 : PANEL); ++col) sum += product->factors[col];
+  return is_finite(sum);
+}
+
+// A missing element is loaded as zero, which does no harm unless it meets Inf or NaN.
+INLINE void multiply_patch(Task task, Panel panel, Rows rows, Index row, Patch kind, Product* product) {
+  const int gap = kind == ALIGNED ? 1 : kind == UNALIGNED && FORM_ONCE ? once_row_items : afresh_int(rows.gap);
+  if (kind == EDGE) panel.cols = afresh_int(panel.cols);
+  const __global Element* first = task.a + panel.start + row;
+  Index stride = afresh(panel.stride);
+  Stored patch[PANEL];
+  UNROLL
+  for (int col = 0; col < PANEL; ++col) {
+    if (kind == ALIGNED) patch[col] = load_whole(first);
+    if (kind == UNALIGNED) patch[col] = load_every_lane(first, gap);
+    if (kind == EDGE) patch[col] = load_spread(first, 1, gap, column_span(panel, col, row));
+    if (kind != ALIGNED) stride += panel.bend;
+    first += stride;
+  }
+  if (!SCALES_COLUMNS)
+    product->x = conjugate_simd_if(conjugates_across(task.view), load_x(task, panel, row, gap, kind));
+  if (kind != EDGE || has_finite_factors(product))
+    add_products(patch, panel, row, gap, false, product);
   else
-    multiply_patch(task, panel, rows, row, false, product);
+    add_products(patch, panel, afresh(row), afresh_int(gap), true, product);
+}
+
+INLINE void multiply_any_patch(Task task, Panel panel, Rows rows, Index row, Product* product) {
+  if (!is_whole(panel, row, rows.gap))
+    multiply_patch(task, panel, rows, row, EDGE, product);
+  else if (rows.adjacent)
+    multiply_patch(task, panel, rows, row, ALIGNED, product);
+  else
+    multiply_patch(task, panel, rows, row, UNALIGNED, product);
 }
 
 INLINE void load_factors(Task task, Panel panel, Index first_col, Product* product) {
-  const Input x = {task.x.first + first_col * task.x.stride, task.x.stride};
+  const Input x = {task.x.first + first_col * task.x.stride, afresh(task.x.stride)};
   UNROLL
   for (int col = 0; col < PANEL; ++col)
     product->factors[col] =
@@ -129,7 +171,7 @@ INLINE void multiply_block(Task task, Index first_output, __local Number* sums) 
 #else
 // Adds up the teams' sums for one step's rows. Steps use the halves of `exchange` in turn, so one barrier is enough.
 INLINE void leave_row_sums(Task task, Rows rows, Range step, int parity, Simd own, __local Number* exchange) {
-  const int id = get_local_id(0), team = id >> task.division.row_shift;
+  const int id = get_local_id(0), team = id / once_row_items;
   const Lanes lanes = {own};
   exchange += parity * GROUP * LANES;
   UNROLL
@@ -138,9 +180,9 @@ INLINE void leave_row_sums(Task task, Rows rows, Range step, int parity, Simd ow
   // The first LANES teams take a lane each.
   const Index row = step.begin + rows.first + team * rows.gap;
   if (team < LANES && row < step.end) {
-    const int items = 1 << task.division.row_shift;
     Number sum = from_real(0);
-    _Pragma("unroll 8") for (int i = id & (items - 1); i < GROUP; i += items) sum += exchange[team * GROUP + i];
+    UNROLL
+    for (int i = 0; i < GROUP; i += once_row_items) sum += exchange[team * GROUP + i + id % once_row_items];
     *strip_sum(task, get_group_id(0), row) = conjugate_if(conjugates_down(task.view), sum);
   }
 }
@@ -185,7 +227,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMV_A
   multiply_block(task, outputs.begin, sums);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   for (int rest = GROUP_SUMS / 2; rest >= division.block; rest /= 2) {
-    for (int i = get_local_id(0); i < rest; i += GROUP) sums[skewed(i)] += sums[skewed(i + rest)];
+    _Pragma("nounroll") for (int i = get_local_id(0); i < rest; i += GROUP) sums[skewed(i)] += sums[skewed(i + rest)];
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   for (int i = get_local_id(0); i < outputs.end - outputs.begin; i += GROUP) {

@@ -44,6 +44,22 @@ INLINE Span span_from(Index first, Range range) {
   return (Span){nearby(range.begin - first), nearby(range.end - first)};
 }
 
+// Hides that a value is the same on every turn of a loop. Else the compiler works out the address and bounds of every
+// lane ahead of the loop, and keeps them in more registers than the data takes.
+INLINE Index afresh(Index x) {
+#ifdef __NVPTX__
+  __asm__ volatile("" : "+l"(x));
+#endif
+  return x;
+}
+
+INLINE int afresh_int(int x) {
+#ifdef __NVPTX__
+  __asm__ volatile("" : "+r"(x));
+#endif
+  return x;
+}
+
 INLINE bool moves_whole(const __global Element* first) { return KILN_CPU || (size_t)first % sizeof(Stored) == 0; }
 
 #if KILN_CPU
@@ -64,6 +80,13 @@ INLINE void store_whole(__global Element* first, Stored x) { *(__global WholeSto
 INLINE Stored load_spread(const __global Element* first, Index stride, int gap, Span span) {
   StoredLanes x = {(Stored)0};
   FOR_LANES_IN(lane, gap, span) x.at[lane] = first[lane * gap * stride];
+  return x.stored;
+}
+
+INLINE Stored load_every_lane(const __global Element* first, Index distance) {
+  StoredLanes x;
+  UNROLL
+  for (int lane = 0; lane < LANES; ++lane) x.at[lane] = first[lane * distance];
   return x.stored;
 }
 

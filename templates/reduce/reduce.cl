@@ -3,10 +3,13 @@
 #include "access.h"
 #include "operation.h"
 
+// Simds of each operand that a work-item has in flight, when they move whole and when they do not.
 #define VECTORS (IS_NARROW && !KILN_CPU ? 2 * DEPTH : DEPTH)
+#define SPREAD_VECTORS (KILN_CPU ? 1 : DEPTH)
 #define CHAINS (KILN_CPU ? VECTORS : 1)
 
 enum {
+  kiln_groups_per_unit = 768 / GROUP,
   step_size = GROUP * LANES * VECTORS,
   block = step_size * (KILN_CPU ? 256 : 8),
   least_span = KILN_CPU ? 131072 / sizeof(Element) : step_size,
@@ -62,39 +65,44 @@ typedef struct {
   Integers places[CHAINS];  // of the best keys, from the start of the block
 } Chains;
 
-INLINE Simd load(Input x, Index i, Span span, bool whole) {
-  return to_simd(whole ? load_whole(x.first + i) : load_spread(x.first + i * x.stride, x.stride, GROUP, span));
+INLINE Stored load(Input x, Index i, Span span, bool whole) {
+  if (whole) return load_whole(x.first + i);
+  const Index stride = afresh(x.stride);
+  return load_spread(x.first + i * stride, stride, GROUP, span);
 }
 
 INLINE void reduce_step(Task task, Range range, int done, bool whole, Real scale, Chains* chains) {
   const int first = done + get_local_id(0) * (whole ? LANES : 1), gap = whole ? 1 : GROUP;
   const int length = range.end - range.begin;
-  Simd x[VECTORS], y[VECTORS];
+  const int vectors = whole ? VECTORS : SPREAD_VECTORS;
+  Stored x[VECTORS], y[VECTORS];
   UNROLL
-  for (int v = 0; v < VECTORS; ++v) {
+  for (int v = 0; v < vectors; ++v) {
     const int place = first + v * GROUP * LANES;
     x[v] = load(task.x, range.begin + place, (Span){0, length - place}, whole);
   }
   if (task.what.operation == REDUCE_DOT) {
     UNROLL
-    for (int v = 0; v < VECTORS; ++v) {
+    for (int v = 0; v < vectors; ++v) {
       const int place = first + v * GROUP * LANES;
       y[v] = load(task.y, range.begin + place, (Span){0, length - place}, whole);
     }
     UNROLL
-    for (int v = 0; v < VECTORS; ++v) {
-      const Simd left = conjugate_simd_if(task.what.conjugate_x != task.what.conjugate_y, x[v]);
-      chains->values[v % CHAINS] = times_plus_simd(left, y[v], chains->values[v % CHAINS]);
+    for (int v = 0; v < vectors; ++v) {
+      const Simd left = conjugate_simd_if(task.what.conjugate_x != task.what.conjugate_y, to_simd(x[v]));
+      chains->values[v % CHAINS] = times_plus_simd(left, to_simd(y[v]), chains->values[v % CHAINS]);
     }
   } else if (task.what.operation == REDUCE_NRM2) {
     UNROLL
-    for (int v = 0; v < VECTORS; ++v)
-      chains->values[v % CHAINS] = fma(x[v] * scale, x[v] * scale, chains->values[v % CHAINS]);
+    for (int v = 0; v < vectors; ++v) {
+      const Simd scaled_x = to_simd(x[v]) * scale;
+      chains->values[v % CHAINS] = fma(scaled_x, scaled_x, chains->values[v % CHAINS]);
+    }
   } else if (is_search(task)) {
     UNROLL
-    for (int v = 0; v < VECTORS; ++v) {
+    for (int v = 0; v < vectors; ++v) {
       const int place = first + v * GROUP * LANES, c = v % CHAINS;
-      Simd keys = search_keys(task.what, x[v]);
+      Simd keys = search_keys(task.what, to_simd(x[v]));
       if (!whole) keys = within((Span){0, length - place}, gap, keys, -INFINITY);
       const Integers better = keys > chains->values[c];
       chains->values[c] = better ? keys : chains->values[c];
@@ -102,8 +110,8 @@ INLINE void reduce_step(Task task, Range range, int done, bool whole, Real scale
     }
   } else {
     UNROLL
-    for (int v = 0; v < VECTORS; ++v)
-      chains->values[v % CHAINS] += task.what.operation == REDUCE_ASUM ? fabs(x[v]) : x[v];
+    for (int v = 0; v < vectors; ++v)
+      chains->values[v % CHAINS] += task.what.operation == REDUCE_ASUM ? fabs(to_simd(x[v])) : to_simd(x[v]);
   }
 }
 
@@ -132,7 +140,7 @@ INLINE Partial reduce_block(Task task, Range range, Real scale) {
   if (task.x.stride == 1 && task.y.stride == 1 && moves_whole(task.x.first) && moves_whole(task.y.first)) {
     for (; done + step_size <= length; done += step_size) reduce_step(task, range, done, true, scale, &chains);
   }
-  for (; done < length; done += step_size) reduce_step(task, range, done, false, scale, &chains);
+  for (; done < length; done += GROUP * LANES * SPREAD_VECTORS) reduce_step(task, range, done, false, scale, &chains);
 
   Simd values = chains.values[0];
   Integers places = chains.places[0];

@@ -10,6 +10,7 @@
 #define VECTORS 4
 
 enum {
+  kiln_groups_per_unit = 2,
   step_size = GROUP * LANES * VECTORS,
   least_span = KILN_CPU ? 32768 : step_size,
   one_launch_size = KILN_CPU ? 2 * least_span : 4 * step_size,

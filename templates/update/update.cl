@@ -5,9 +5,12 @@
 typedef JOIN(REAL, 2) Real2;
 typedef JOIN(REAL, 4) Real4;
 
+// Simds of each operand that a work-item has in flight, when they move whole and when they do not.
 #define VECTORS (IS_NARROW && !KILN_CPU ? 2 * DEPTH : DEPTH)
+#define SPREAD_VECTORS (KILN_CPU ? 1 : DEPTH)
 
 enum {
+  kiln_groups_per_unit = 1024 / GROUP,
   step_size = GROUP * LANES * VECTORS,
   least_span = KILN_CPU ? 65536 / sizeof(Element) : step_size,
   unit_groups = KILN_CPU ? 1 : 1 << 20
@@ -26,6 +29,18 @@ typedef struct {
   const __global Element* z;
   Index x_stride, y_stride, z_stride;
 } Task;
+
+INLINE Stored load(const __global Element* data, Index stride, Index i, int rest, bool whole) {
+  if (whole) return load_whole(data + i);
+  stride = afresh(stride);
+  return load_spread(data + i * stride, stride, GROUP, (Span){0, rest});
+}
+
+INLINE void store(__global Element* data, Index stride, Index i, int rest, bool whole, Stored x) {
+  if (whole) return store_whole(data + i, x);
+  stride = afresh(stride);
+  store_spread(data + i * stride, stride, GROUP, (Span){0, rest}, x);
+}
 
 INLINE void apply(Task task, Stored* stored_x, Stored* stored_y, Stored z) {
   const Stored old_x = *stored_x, old_y = *stored_y;
@@ -51,34 +66,26 @@ INLINE void apply(Task task, Stored* stored_x, Stored* stored_y, Stored z) {
   *stored_y = to_stored(result);
 }
 
-INLINE Stored load(const __global Element* data, Index stride, Index i, Range range, bool whole) {
-  return whole ? load_whole(data + i) : load_spread(data + i * stride, stride, GROUP, (Span){0, nearby(range.end - i)});
-}
-
-INLINE void store(__global Element* data, Index stride, Index i, Range range, bool whole, Stored x) {
-  if (whole) return store_whole(data + i, x);
-  store_spread(data + i * stride, stride, GROUP, (Span){0, nearby(range.end - i)}, x);
-}
-
-// Every load comes before the first store, so that they are all in flight together.
+// Every load of x and y comes before the first store, so that they are all in flight together.
 INLINE void update_step(Task task, Range range, bool whole) {
-  const Index first = range.begin + get_local_id(0) * (whole ? LANES : 1);
+  const int vectors = whole ? VECTORS : SPREAD_VECTORS, own = get_local_id(0) * (whole ? LANES : 1);
+  const int rest = (int)(range.end - range.begin) - own;
   const bool reads_y = task.operation > UPDATE_COPY && !(task.operation == UPDATE_PRODUCT && is_zero(task.beta));
   const bool writes_x = task.operation == UPDATE_SWAP || task.operation == UPDATE_ROTATE;
-  Stored x[VECTORS], y[VECTORS], z[VECTORS];
+  Stored x[VECTORS], y[VECTORS];
   UNROLL
-  for (int v = 0; v < VECTORS; ++v) {
-    const Index i = first + v * GROUP * LANES;
-    x[v] = task.x ? load(task.x, task.x_stride, i, range, whole) : (Stored)0;
-    y[v] = reads_y ? load(task.y, task.y_stride, i, range, whole) : (Stored)0;
-    z[v] = task.z ? load(task.z, task.z_stride, i, range, whole) : (Stored)0;
+  for (int v = 0; v < vectors; ++v) {
+    const int skipped = v * GROUP * LANES;
+    x[v] = task.x ? load(task.x, task.x_stride, range.begin + own + skipped, rest - skipped, whole) : (Stored)0;
+    y[v] = reads_y ? load(task.y, task.y_stride, range.begin + own + skipped, rest - skipped, whole) : (Stored)0;
   }
   UNROLL
-  for (int v = 0; v < VECTORS; ++v) {
-    const Index i = first + v * GROUP * LANES;
-    apply(task, &x[v], &y[v], z[v]);
-    store(task.y, task.y_stride, i, range, whole, y[v]);
-    if (writes_x) store(task.x, task.x_stride, i, range, whole, x[v]);
+  for (int v = 0; v < vectors; ++v) {
+    const int skipped = v * GROUP * LANES;
+    const Index i = range.begin + own + skipped;
+    apply(task, &x[v], &y[v], task.z ? load(task.z, task.z_stride, i, rest - skipped, whole) : (Stored)0);
+    store(task.y, task.y_stride, i, rest - skipped, whole, y[v]);
+    if (writes_x) store(task.x, task.x_stride, i, rest - skipped, whole, x[v]);
   }
 }
 
@@ -97,18 +104,20 @@ INLINE bool read_rotation(const __global Element* parameters, Real4* rotation) {
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(
     int operation, Index size, Index span, uint pieces, int in_order, Number alpha, Number beta, __global Element* x,
     Run x_run, __global Element* y, Run y_run, const __global Element* z, Run z_run, const __global BatchItem* batch) {
-  uint piece = get_group_id(0);
-  if (batch) {
-    const BatchItem item = batch[piece / pieces];
-    piece %= pieces;
-    alpha = item.alpha;
-    x_run.offset += item.x_offset;
-    y_run.offset += item.y_offset;
-    if (is_zero(alpha)) return;
-  }
-  const Real4 rotation = (Real4)(real_part(alpha), -real_part(beta), real_part(beta), real_part(alpha));
-  Task task = {operation,        alpha,        beta,         rotation,    x + x_run.offset, y + y_run.offset,
-               z + z_run.offset, x_run.stride, y_run.stride, z_run.stride};
+  // PoCL's work-items share one copy of a struct argument, so none is changed.
+  const uint number = batch ? (uint)get_group_id(0) / pieces : 0, piece = get_group_id(0) - number * pieces;
+  const BatchItem item = batch ? batch[number] : (BatchItem){0, 0, alpha};
+  if (batch && is_zero(item.alpha)) return;
+  Task task = {.operation = operation,
+               .alpha = item.alpha,
+               .beta = beta,
+               .rotation = (Real4)(real_part(alpha), -real_part(beta), real_part(beta), real_part(alpha)),
+               .x = x + x_run.offset + item.x_offset,
+               .y = y + y_run.offset + item.y_offset,
+               .z = z + z_run.offset,
+               .x_stride = x_run.stride,
+               .y_stride = y_run.stride,
+               .z_stride = z_run.stride};
   if (operation == UPDATE_ROTATE_BY_Z) {
     if (!read_rotation(task.z, &task.rotation)) return;
     task.operation = UPDATE_ROTATE;
@@ -120,6 +129,6 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(
   if (adjacent && moves_whole(task.x) && moves_whole(task.y) && moves_whole(task.z)) {
     for (; rest.begin + step_size <= rest.end; rest.begin += step_size) update_step(task, rest, true);
   }
-  const int length = in_order ? 1 : step_size;
+  const int length = in_order ? 1 : GROUP * LANES * SPREAD_VECTORS;
   for (; rest.begin < rest.end; rest.begin += length) update_step(task, piece_of(rest, 0, length), false);
 }
