@@ -3,6 +3,12 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(system /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
 find_program(KILN_SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
 
+foreach(shim no_sharing no_source)
+  add_library(kiln_${shim} MODULE ${shim}.c)
+  set_target_properties(kiln_${shim} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(kiln_${shim} PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include ${OpenCL_INCLUDE_DIRS})
+endforeach()
+
 # Our own tests of what the conformance table does not reach.
 
 foreach(library clblast clblas host_blas)
@@ -33,8 +39,6 @@ set(clblast_passes
     hemv=216 her=72 her2=216 her2k=264 herk=152 hpmv=144 hpr=48 hpr2=144 im2col=16384 nrm2=48 omatcopy=132 sbmv=576
     scal=48 spmv=144 spr=48 spr2=144 swap=144 symm=456 symv=216 syr=72 syr2=216 syr2k=528 syrk=304 tbmv=1920 tpmv=480
     trmm=1520 trmv=720 trsm=1520 trsv=720)
-add_library(kiln_no_source MODULE no_source.c)
-set_target_properties(kiln_no_source PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 foreach(entry ${clblast_passes})
   string(REPLACE = ";" entry ${entry})
   list(POP_FRONT entry routine passes)
@@ -45,12 +49,15 @@ foreach(entry ${clblast_passes})
   set_tests_properties(compat.clblast_suite.${routine} PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endforeach()
 
-# Netlib's testers.
+# Netlib's testers. Those of CBLAS for doubles run once more with every operand copied.
 
 function(netlib_test tester input passes calls)
   cmake_path(ABSOLUTE_PATH input BASE_DIRECTORY ${system}/blas)
-  add_test(NAME compat.netlib.${tester} COMMAND ${here}/netlib_suite.sh ${system}/blas/${tester} ${input} ${passes}
-                                                ${calls} ${drop_ins})
+  set(command ${here}/netlib_suite.sh ${system}/blas/${tester} ${input} ${passes} ${calls} ${drop_ins})
+  add_test(NAME compat.netlib.${tester} COMMAND ${command})
+  if(tester MATCHES ^xdcblat)
+    add_test(NAME compat.netlib.${tester}.copied COMMAND env LD_PRELOAD=$<TARGET_FILE:kiln_no_sharing> ${command})
+  endif()
 endfunction()
 
 foreach(type s d)
