@@ -1,5 +1,6 @@
 // What libblas.so.3 does with host memory, threads and processes, called through reference BLAS's own header.
 #include <cblas-netlib.h>
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -7,9 +8,17 @@
 #include <algorithm>
 #include <array>
 #include <random>
+#include <stdexcept>
 #include <thread>
 
 #include "session.hpp"
+
+static bool xerbla_throws = false;
+
+KILN_API void xerbla_(const char* name, const int* position, size_t length) {
+  if (xerbla_throws) throw std::invalid_argument(std::string(name, length) + std::to_string(*position));
+  reinterpret_cast<decltype(xerbla_)*>(dlsym(RTLD_NEXT, "xerbla_"))(name, position, length);
+}
 
 namespace kiln::test {
 namespace {
@@ -154,6 +163,19 @@ TEST(Host, ThreadsUpdateInterleavedVectors) {
   }
 }
 
+TEST(Host, AProgramsXerblaMayThrow) {
+  double a = 0;
+  xerbla_throws = true;
+  try {
+    cblas_dger(CblasRowMajor, 1, 2, 1, &a, 1, &a, 1, &a, 1);
+    ADD_FAILURE() << "the leading dimension was accepted";
+  } catch (const std::invalid_argument& error) {
+    EXPECT_STREQ(error.what(), "DGER  9");
+  }
+  xerbla_throws = false;
+  EXPECT_EQ(dot_of_ones(), 5);
+}
+
 // Each statement runs in a program of its own, which has not used OpenCL yet.
 struct HostProcess : testing::Test {
   HostProcess() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
@@ -195,7 +217,7 @@ TEST_F(HostProcess, KilnDeviceChoosesTheDevice) {
   EXPECT_DEATH(compute_on("99"), "KILN_DEVICE=99 names no device");
 }
 
-TEST_F(HostProcess, BadArgumentsEndAProgramThatHasNoHandler) {
+TEST_F(HostProcess, TheDefaultHandlersEndTheProgram) {
   double a = 0;
   EXPECT_EXIT(cblas_dgemv(CblasColMajor, CblasNoTrans, 2, 1, 1, &a, 1, &a, 0, 1, &a, 1), testing::ExitedWithCode(1),
               "Parameter 6 to routine DGEMV was incorrect");

@@ -20,7 +20,7 @@ Binding::Binding(std::span<Operand* const> operands) {
   separate_overlaps();
   share();
   for (size_t i = 0; i < item_count_; ++i) {
-    if (!items_[i].is_shared) copy_in(items_[i], lane_->spares[i]);
+    if (!items_[i].is_shared) copy_in(i);
   }
 }
 
@@ -58,17 +58,27 @@ void Binding::share() {
   }
 }
 
-void Binding::copy_in(Item& item, Lane::Spare& spare) {
+void Binding::copy_in(size_t index) {
+  const Item& item = items_[index];
+  kiln_matrix& matrix = item.operand->matrix;
+  const Access access = item.operand->access;
+  matrix.ld = item.operand->is_vector() ? std::clamp<Index>(matrix.ld, -1, 1) : item.footprint.length;
+  // An input that is given twice, as in syrk, is copied once.
+  for (const Item& earlier : items().first(index)) {
+    if (earlier.is_shared || earlier.operand->access != Access::read || access != Access::read) continue;
+    if (earlier.footprint != item.footprint) continue;
+    matrix.buffer = earlier.operand->matrix.buffer;
+    return;
+  }
+
   const size_t bytes = item.footprint.compact_bytes();
   if (bytes > lane_->device.largest_buffer) {
     throw Error(KILN_OUT_OF_MEMORY, text("an operand has ", bytes, " bytes, and the device's largest buffer has ",
                                          lane_->device.largest_buffer));
   }
+  Lane::Spare& spare = lane_->spares[index];
   if (spare.bytes < bytes) spare = {make_buffer(lane_->device.context, CL_MEM_READ_WRITE, bytes), bytes};
-  kiln_matrix& matrix = item.operand->matrix;
   matrix.buffer = spare.buffer.get();
-  matrix.ld = item.operand->is_vector() ? std::clamp<Index>(matrix.ld, -1, 1) : item.footprint.length;
-  const Access access = item.operand->access;
   if (access == Access::read || access == Access::update) transfer(item, CL_MAP_WRITE_INVALIDATE_REGION);
 }
 

@@ -32,7 +32,7 @@ class Binding {
   std::span<Item> items() { return {items_.data(), item_count_}; }
   void separate_overlaps();
   void share();
-  void copy_in(Item& item, Lane::Spare& spare);
+  void copy_in(size_t index);
   void transfer(const Item& item, cl_map_flags direction);
 
   BorrowedLane lane_ = borrow_lane();

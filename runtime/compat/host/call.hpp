@@ -1,6 +1,7 @@
 // The calling conventions of CBLAS and of Fortran, with reference BLAS's argument checks.
 #pragma once
 
+#include <new>
 #include <optional>
 #include <string_view>
 
@@ -75,13 +76,16 @@ class HostCall final : public Call {
   std::optional<Binding> binding_;
 };
 
+// Other exceptions pass through, because some programs throw from their xerbla.
 template <auto routine>
 [[gnu::noinline]] void run(Convention convention, const char* name, kiln_dtype dtype, Arguments arguments,
                            void* result = nullptr) try {
   HostCall call(convention, name, dtype, arguments, result);
   dispatch(call, routine);
-} catch (const std::exception& error) {
+} catch (const Error& error) {
   stop(error.what());
+} catch (const std::bad_alloc&) {
+  stop("the host is out of memory");
 }
 
 }  // namespace kiln::compat

@@ -36,6 +36,7 @@ class Footprint {
     if (operand.is_vector() && pitch_ <= 1) make_one_line(pitch_ == 0 ? std::min<Index>(lines, 1) : lines);
   }
 
+  bool operator==(const Footprint&) const = default;
   bool empty() const { return height_ == 0 || lines == 0; }
   std::byte* begin() const { return start_; }
   std::byte* end() const { return start_ + ((lines - 1) * pitch_ + length) * element_size_; }
