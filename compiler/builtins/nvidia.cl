@@ -57,18 +57,19 @@ EACH_WIDTH(BINARY, float, float, native_powr)
 // libclc has no 64-bit atomics for these chips.
 #define ATOMIC(pointer, type, name) \
   BUILTIN type atom_##name(pointer p, type value) { return __atomic_fetch_##name(p, value, __ATOMIC_RELAXED); }
-#define ATOMICS(pointer, type)                                                                                       \
-  ATOMIC(pointer, type, add)                                                                                         \
-  ATOMIC(pointer, type, sub)                                                                                         \
-  ATOMIC(pointer, type, min)                                                                                         \
-  ATOMIC(pointer, type, max)                                                                                         \
-  ATOMIC(pointer, type, and) ATOMIC(pointer, type, or) ATOMIC(pointer, type, xor) BUILTIN type atom_inc(pointer p) { \
-    return atom_add(p, (type)1);                                                                                     \
-  }                                                                                                                  \
-  BUILTIN type atom_dec(pointer p) { return atom_sub(p, (type)1); }                                                  \
-  BUILTIN type atom_xchg(pointer p, type value) { return __atomic_exchange_n(p, value, __ATOMIC_RELAXED); }          \
-  BUILTIN type atom_cmpxchg(pointer p, type expected, type value) {                                                  \
-    return __sync_val_compare_and_swap(p, expected, value);                                                          \
+#define ATOMICS(pointer, type)                                                                              \
+  ATOMIC(pointer, type, add);                                                                               \
+  ATOMIC(pointer, type, sub);                                                                               \
+  ATOMIC(pointer, type, min);                                                                               \
+  ATOMIC(pointer, type, max);                                                                               \
+  ATOMIC(pointer, type, and);                                                                               \
+  ATOMIC(pointer, type, or);                                                                                \
+  ATOMIC(pointer, type, xor);                                                                               \
+  BUILTIN type atom_inc(pointer p) { return atom_add(p, (type)1); }                                         \
+  BUILTIN type atom_dec(pointer p) { return atom_sub(p, (type)1); }                                         \
+  BUILTIN type atom_xchg(pointer p, type value) { return __atomic_exchange_n(p, value, __ATOMIC_RELAXED); } \
+  BUILTIN type atom_cmpxchg(pointer p, type expected, type value) {                                         \
+    return __sync_val_compare_and_swap(p, expected, value);                                                 \
   }
 ATOMICS(volatile __global long*, long)
 ATOMICS(volatile __global ulong*, ulong)

@@ -93,7 +93,8 @@ Path Arguments::output(const Path& input) const {
     if (given.has_parent_path()) throw UsageError("with --install, --output takes a file name with no folder");
     const Path data = user_folder("XDG_DATA_HOME", ".local/share");
     if (data.empty()) throw Error("--install needs HOME or XDG_DATA_HOME to be set");
-    return data / "packs" / Path(given.empty() ? input.filename() : given).replace_extension(".kiln");
+    const Path name = given.empty() ? std::filesystem::weakly_canonical(input).filename() : given;
+    return data / "packs" / Path(name).replace_extension(".kiln");
   }
   if (given.empty()) throw UsageError("name the pack to write with -o FILE");
   if (std::filesystem::is_directory(given)) throw Error("{} is a folder; -o takes a file name", given.string());

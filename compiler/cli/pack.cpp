@@ -106,11 +106,22 @@ std::string dependency_rule(const Path& output, const std::vector<Path>& inputs)
   return escaped(output) + ": " + join(files, " \\\n  ") + '\n';
 }
 
+void check_outputs(const Arguments& arguments) {
+  if (arguments.has("embed") && !arguments.has("header")) throw Error("--embed needs --header FILE");
+  if (arguments.has("deferred") && arguments.has("install")) {
+    throw Error("the runtime cannot load a deferred pack; write it with -o, then run `kiln-device build --install`");
+  }
+  const Path header = arguments.one("header");
+  if (fs::is_regular_file(header) && fs::file_size(header) > 0 && !read_file(header).starts_with(header_banner)) {
+    throw Error("{} was not written by Kiln, and would be overwritten; give --header another name", header.string());
+  }
+}
+
 void pack(const Arguments& arguments) {
   const Path templates = folder_option(arguments, "templates", "share/kiln/templates");
   const bool is_blas = arguments.operands.empty();
   const Words operands = is_blas ? Words{templates} : arguments.operands;
-  if (arguments.has("embed") && !arguments.has("header")) throw Error("--embed needs --header FILE");
+  check_outputs(arguments);
   const bool only_emits = arguments.has("emit-source") && !arguments.has("output") && !arguments.has("install");
   const bool compiles = !arguments.has("dry-run") && !only_emits;
   const Path output = compiles ? arguments.output(is_blas ? "blas" : arguments.operands.front()) : "";

@@ -204,14 +204,15 @@ Expansion expand(const std::vector<Pattern>& patterns, const Words& other_patter
   return std::move(expander.result);
 }
 
-std::string prologue(const Instance& instance, const Limits& limits, bool for_cpu) {
+std::string prologue(const Instance& instance, const Limits& limits, bool for_cpu, const std::string& definitions) {
   const Pattern& pattern = *instance.pattern;
-  std::string text;
-  std::set<std::string> macros;
+  std::string text = definitions;
   const auto define = [&](const std::string& name, auto value) {
-    const std::string macro = upper_case(name);
-    if (!macros.insert(macro).second) throw Error("{}: two choices both define {}", pattern.file.string(), macro);
-    text += fmt::format("#define {} {}\n", macro, value);
+    const std::string start = fmt::format("#define {} ", upper_case(name));
+    if (text.find(start) != std::string::npos) {
+      throw Error("{}: {} is defined twice, by its choices, its target or -D", pattern.file.string(), upper_case(name));
+    }
+    text += fmt::format("{}{}\n", start, value);
   };
   define("KILN_LOCAL_MEMORY", limits.local_memory);
   define("KILN_MAX_WORK_GROUP", limits.max_work_group);

@@ -32,7 +32,7 @@ struct Expansion {
 Expansion expand(const std::vector<Pattern>& patterns, const Words& other_patterns, const Table& table,
                  const Selection& selection);
 
-// The #defines that turn a pattern's source into a variant.
-std::string prologue(const Instance& instance, const Limits& limits, bool for_cpu);
+// The #defines that turn a pattern's source into a variant, after the user's `definitions`.
+std::string prologue(const Instance& instance, const Limits& limits, bool for_cpu, const std::string& definitions = {});
 
 }  // namespace kiln::compiler

@@ -54,7 +54,7 @@ std::string TargetBuild::source_of(const Instance& instance) const {
     limits.local_memory = std::min(limits.local_memory, device->limits.local_memory);
     limits.max_work_group = std::min(limits.max_work_group, device->limits.max_work_group);
   }
-  return settings_.definitions + prologue(instance, limits, destination_.table.match.device_type == "cpu") +
+  return prologue(instance, limits, destination_.table.match.device_type == "cpu", settings_.definitions) +
          sources_.at(instance.pattern).text;
 }
 

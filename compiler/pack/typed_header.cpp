@@ -112,7 +112,7 @@ std::string typed_header(const std::string& name, const std::vector<Target>& tar
       for (const auto& kernel : variant->kernels) add_method(families[rule.family].methods, *kernel);
     }
   }
-  std::string text = "// Written by `kiln pack`; edits will be lost.\n#pragma once\n\n#include <kiln/typed.hpp>\n\n";
+  std::string text = std::string(header_banner) + "\n#pragma once\n\n#include <kiln/typed.hpp>\n\n";
   text += fmt::format("namespace {} {{\n", identifier(name));
   Words classes;
   for (const auto& [family_name, family] : families) {

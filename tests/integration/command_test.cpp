@@ -145,12 +145,15 @@ TEST_F(Commands, WhatABackEndCannotDoIsRefusedByName) {
   EXPECT_TRUE(mentions(refusal_of("kiln pack two.cl"), {"macros that only the driver defines"}));
 }
 
-TEST_F(Commands, MistypedLinesGetSuggestions) {
+TEST_F(Commands, MistakenLinesAreRefusedWithAdvice) {
   EXPECT_TRUE(mentions(refusal_of("kiln pakc"), {"did you mean \"pack\""}));
   EXPECT_TRUE(mentions(refusal_of("kiln pack --traget local"), {"did you mean \"--target\""}));
   EXPECT_TRUE(mentions(refusal_of("kiln pack demo -t gfx11000"), {"did you mean \"gfx1100\""}));
   EXPECT_TRUE(mentions(refusal_of("kiln pack demo -cl-mad-enabled"), {"did you mean \"-cl-mad-enable\""}));
   EXPECT_TRUE(mentions(run("kiln pack demo -o demo/add.cl").output, {"would be overwritten"}));
+  EXPECT_TRUE(mentions(refusal_of("kiln pack demo --header demo/add.cl"), {"would be overwritten"}));
+  EXPECT_TRUE(mentions(refusal_of("kiln pack demo --deferred --install"), {"cannot load a deferred pack"}));
+  EXPECT_TRUE(mentions(refusal_of("kiln pack demo -D GROUP=8"), {"GROUP is defined twice"}));
   EXPECT_EQ(read_file("demo/add.cl"), source);
 }
 
@@ -222,7 +225,7 @@ TEST_F(Commands, ADeferredPackBuildsIntoWhatLocalGives) {
 }
 
 TEST_F(Commands, InstallingFollowsTheDriver) {
-  const std::string install = "kiln pack demo --install";
+  const std::string install = "kiln pack demo/ --install";
   edit_description(R"(s/"has_double": true/"has_double": false/)");
   EXPECT_TRUE(mentions(output_of(install), {"data/kiln/packs/demo.kiln: 2 variants"}));
   EXPECT_TRUE(mentions(output_of(install), {"is current"}));
