@@ -16,7 +16,7 @@ Binding::Binding(std::span<Operand* const> operands) {
                            footprint.end() - footprint.begin() + device.alignment <= device.largest_buffer;
     items_[item_count_++] = {operand, footprint, shareable};
   }
-  std::ranges::stable_sort(items(), {}, [](const Item& item) { return item.footprint.begin(); });
+  std::ranges::sort(items(), {}, [](const Item& item) { return item.footprint.begin(); });
   separate_overlaps();
   share();
   for (size_t i = 0; i < item_count_; ++i) {

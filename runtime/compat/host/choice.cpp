@@ -53,18 +53,19 @@ std::vector<cl_device_id> candidate_devices() {
   const std::vector<cl_device_id> devices = all_devices();
   if (devices.empty()) throw Error(KILN_OPENCL_ERROR, "there is no OpenCL device\n  install a driver, such as PoCL");
   const char* wanted = std::getenv("KILN_DEVICE");
-  std::vector<cl_device_id> allowed;
+  std::vector<cl_device_id> gpus, others;
   std::string listing;
   for (size_t i = 0; i < devices.size(); ++i) {
-    if (!wanted || is_allowed(devices[i], i, wanted)) allowed.push_back(devices[i]);
     listing += text("\n  ", i, ": ", name_of(devices[i]));
+    if (wanted && !is_allowed(devices[i], i, wanted)) continue;
+    (has_type(devices[i], CL_DEVICE_TYPE_GPU) ? gpus : others).push_back(devices[i]);
   }
-  if (allowed.empty()) {
+  if (gpus.empty() && others.empty()) {
     throw Error(KILN_INVALID_ARGUMENT,
                 text("KILN_DEVICE=", wanted, " names no device; give cpu, gpu, a number or part of a name", listing));
   }
-  std::ranges::stable_partition(allowed, [](cl_device_id device) { return has_type(device, CL_DEVICE_TYPE_GPU); });
-  return allowed;
+  gpus.insert(gpus.end(), others.begin(), others.end());
+  return gpus;
 }
 
 }  // namespace kiln::compat
