@@ -58,8 +58,9 @@ typedef struct {
   float4 vector;
 } Mixed;
 
-__kernel void values(__global uint* out, __global const uint* in, char c, Mixed mixed, short s, float3 three,
+__kernel void values(__global uint* out, __global const uint* in, char c, Mixed given, short s, float3 three,
                      uchar4 bytes, long l, int16 many) {
+  Mixed mixed = given;  // PoCL shares the argument itself among a group's work-items
   mixed.list[item() % 5] += s;
   out += 32 * item();
   vstore8((uint8)(c, mixed.tag, as_uint2(mixed.wide), mixed.list[in[item()] % 5], s, as_uint2(l)), 0, out);
