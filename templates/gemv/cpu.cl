@@ -5,9 +5,15 @@
 enum { group_items = 1, lanes = LANES, panel_cols = PANEL, longest_block = STRETCH, in_place_order = 384 };
 
 INLINE void load_factors(Task task, Index col, Index end_col, Number* factors) {
+  if (task.x.stride == 1 && col + PANEL <= end_col) {
+    UNROLL
+    for (int i = 0; i < PANEL; ++i) factors[i] = to_number(task.x.first[col + i]);
+  } else {
+    UNROLL
+    for (int i = 0; i < PANEL; ++i) factors[i] = input_at(task.x, min(col + i, end_col - 1));
+  }
   UNROLL
-  for (int i = 0; i < PANEL; ++i)
-    factors[i] = conjugate_if(conjugates_down(task.view), input_at(task.x, min(col + i, end_col - 1)));
+  for (int i = 0; i < PANEL; ++i) factors[i] = conjugate_if(conjugates_down(task.view), factors[i]);
 }
 
 // sums = A[outputs, cols] x[cols]

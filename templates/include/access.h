@@ -64,7 +64,8 @@ INLINE bool moves_whole(const __global Element* first) { return KILN_CPU || (siz
 
 #if KILN_CPU
 typedef UnalignedStored WholeStored;
-#define FOR_LANES_IN(lane, gap, span) for (int lane = max(span.begin, 0); lane < min(span.end, LANES); ++lane)
+#define FOR_LANES_IN(lane, gap, span) \
+  _Pragma("nounroll") for (int lane = max(span.begin, 0); lane < min(span.end, LANES); ++lane)
 #else
 typedef Stored WholeStored;
 #define FOR_LANES_IN(lane, gap, span)      \
@@ -76,13 +77,6 @@ typedef Stored WholeStored;
 INLINE Stored load_whole(const __global Element* first) { return *(const __global WholeStored*)first; }
 INLINE void store_whole(__global Element* first, Stored x) { *(__global WholeStored*)first = x; }
 
-// Lanes outside the span are zero.
-INLINE Stored load_spread(const __global Element* first, Index stride, int gap, Span span) {
-  StoredLanes x = {(Stored)0};
-  FOR_LANES_IN(lane, gap, span) x.at[lane] = first[lane * gap * stride];
-  return x.stored;
-}
-
 INLINE Stored load_every_lane(const __global Element* first, Index distance) {
   StoredLanes x;
   UNROLL
@@ -90,8 +84,21 @@ INLINE Stored load_every_lane(const __global Element* first, Index distance) {
   return x.stored;
 }
 
+// Lanes outside the span are zero.
+INLINE Stored load_spread(const __global Element* first, Index stride, int gap, Span span) {
+  if (KILN_CPU && span.begin <= 0 && span.end >= LANES) return load_every_lane(first, stride);
+  StoredLanes x = {(Stored)0};
+  FOR_LANES_IN(lane, gap, span) x.at[lane] = first[lane * gap * stride];
+  return x.stored;
+}
+
 INLINE void store_spread(__global Element* first, Index stride, int gap, Span span, Stored x) {
   const StoredLanes lanes = {x};
+  if (KILN_CPU && span.begin <= 0 && span.end >= LANES) {
+    UNROLL
+    for (int lane = 0; lane < LANES; ++lane) first[lane * stride] = lanes.at[lane];
+    return;
+  }
   FOR_LANES_IN(lane, gap, span) first[lane * gap * stride] = lanes.at[lane];
 }
 

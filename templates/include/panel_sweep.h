@@ -23,12 +23,6 @@ INLINE Source source(const __global Element* data, View view, Index rows, Index 
       data, view, {position(view, touched.begin, used.begin), position(view, touched.end - 1, used.end - 1) + 1}};
 }
 
-// Within the matrix's own memory, it is faster to load a whole Simd and drop the lanes that are not wanted.
-INLINE Simd load_edge(Source a, Index first, Span span) {
-  if (a.memory.begin <= first && first + LANES <= a.memory.end) return within(span, 1, load_simd(a.data + first), 0);
-  return to_simd(load_spread(a.data + first, 1, 1, span));
-}
-
 // Vectors that run along the rows are private arrays that start at row `origin`, a multiple of LANES. Either pair of
 // pointers may be null.
 typedef struct {
@@ -39,23 +33,67 @@ typedef struct {
   Number* col_sums;
 } Sweep;
 
-// At an edge, both factors of a missing element are zero.
+typedef JOIN(uint, WIDTH) Places;
+
+// Within the matrix's own memory, it is faster to load whole Simds at an edge too, and to ignore the unwanted lanes.
+INLINE void load_patch(Source a, Panel panel, Index row, bool whole, Simd* patch) {
+  const int last = min(panel.cols, PANEL) - 1;
+  if (whole || (a.memory.begin <= panel.start + row && column_start(panel, last) + row + LANES <= a.memory.end)) {
+    UNROLL
+    for (int col = 0; col < PANEL; ++col)
+      patch[col] = whole || col <= last ? load_simd(a.data + column_start(panel, col) + row) : (Simd)0;
+    return;
+  }
+  Stored careful[PANEL];
+  _Pragma("nounroll") for (int col = 0; col < PANEL; ++col) careful[col] =
+      load_spread(a.data + column_start(panel, col) + row, 1, 1, column_span(panel, col, row));
+  UNROLL
+  for (int col = 0; col < PANEL; ++col) patch[col] = to_simd(careful[col]);
+}
+
 INLINE void sweep_patch(Source a, Panel panel, Sweep sweep, Index row, bool whole, const Simd* factors,
                         Simd* col_sums) {
+  Simd patch[PANEL];
+  load_patch(a, panel, row, whole, patch);
   const Index at = (ulong)(row - sweep.origin) / LANES;
   const Simd x = sweep.x ? sweep.x[at].simd : (Simd)0;
   Simd row_sums = sweep.row_sums ? sweep.row_sums[at].simd : (Simd)0;
+
+  // Each lane's place in the band of the first column, which is far outside it in a row that is not in use.
+  const Span stored = span_from(row, panel.stored), used = span_from(row, panel.rows);
+  const Distances lanes = lane_distances(1);
+  const Places places = JOIN(as_uint, WIDTH)((lanes >= used.begin) & (lanes < used.end) ? lanes - stored.begin : -1);
   UNROLL
   for (int col = 0; col < PANEL; ++col) {
-    const Span span = column_span(panel, col, row);
-    if (!whole && max(span.begin, 0) >= min(span.end, LANES)) continue;
-    const Index first = column_start(panel, col) + row;
-    const Simd column = whole ? load_simd(a.data + first) : load_edge(a, first, span);
-    if (sweep.row_sums)
-      row_sums = times_plus_simd(column, whole ? factors[col] : within(span, 1, factors[col], 0), row_sums);
-    if (sweep.x) col_sums[col] = times_plus_simd(column, whole ? x : within(span, 1, x, 0), col_sums[col]);
+    if (!whole && col >= panel.cols) break;
+    const Integers exists = whole ? (Integers)-1 : to_integers(places - col < (uint)(stored.end - stored.begin));
+    if (sweep.row_sums) row_sums = exists ? times_plus_simd(patch[col], factors[col], row_sums) : row_sums;
+    if (sweep.x) col_sums[col] = exists ? times_plus_simd(patch[col], x, col_sums[col]) : col_sums[col];
   }
   if (sweep.row_sums) sweep.row_sums[at].simd = row_sums;
+}
+
+// Adds up the lanes of PANEL vectors together: each round halves both their number and the lanes that each sum takes.
+INLINE void add_up_lanes(Simd* vectors, Number* sums) {
+  UNROLL
+  for (int round = 1; round < LANES; round *= 2) {
+    const int count = max(PANEL / round, 1);
+    UNROLL
+    for (int i = 0; i < PANEL / 2; ++i) {
+      const Simd a = vectors[2 * i % count], b = vectors[(2 * i + 1) % count];
+      vectors[i] = deal(a, b, false) + deal(a, b, true);
+    }
+  }
+  UNROLL
+  for (int i = 0; i < PANEL; ++i) sums[i] = ((Lanes){vectors[i / LANES]}).at[i % LANES];
+}
+
+// Short columns lie side by side, and are read in an order that the processor's own prefetcher does not follow.
+INLINE void prefetch_later_panel(Source a, Panel panel, Index row) {
+  const Index bytes = PANEL * panel.stride * sizeof(Element);
+  if (bytes > 8192) return;
+  const __global char* first = (const __global char*)(a.data + panel.start + row) + bytes + 2048;
+  _Pragma("nounroll") for (int i = 0; i < bytes; i += 64) prefetch_line(first + i);
 }
 
 INLINE void sweep_panel(Source a, Range rows, Index col, Index end_col, Sweep sweep) {
@@ -67,15 +105,14 @@ INLINE void sweep_panel(Source a, Range rows, Index col, Index end_col, Sweep sw
     col_sums[i] = 0;
   }
   const Range touched = overlap(rows, touched_rows(a.view, (Range){col, min(col + PANEL, end_col)}));
+  prefetch_later_panel(a, panel, touched.begin);
   for (Index row = lane_floor(touched.begin); row < touched.end; row += LANES) {
     if (row >= panel.whole.begin) {
       for (; row + LANES <= panel.whole.end; row += LANES) sweep_patch(a, panel, sweep, row, true, factors, col_sums);
     }
     if (row < touched.end) sweep_patch(a, panel, sweep, row, false, factors, col_sums);
   }
-  if (!sweep.x) return;
-  UNROLL
-  for (int i = 0; i < PANEL; ++i) sweep.col_sums[i] = sum_of_lanes(col_sums[i]);
+  if (sweep.x) add_up_lanes(col_sums, sweep.col_sums);
 }
 
 INLINE void clear(Lanes* numbers, Range range) {

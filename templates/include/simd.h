@@ -193,26 +193,27 @@ INLINE Number sum_of_lanes(Simd x) {
 #endif
 }
 
+// The even lanes of a and then of b, or their odd lanes.
+INLINE Simd deal(Simd a, Simd b, bool odd) {
+#if LANES == 1
+  return odd ? b : a;
+#elif IS_COMPLEX
+  return odd ? (Simd)(a.ODD_PAIRS, b.ODD_PAIRS) : (Simd)(a.EVEN_PAIRS, b.EVEN_PAIRS);
+#else
+  return odd ? (Simd)(a.odd, b.odd) : (Simd)(a.even, b.even);
+#endif
+}
+
 // Transposes LANES vectors. Each round deals the even lanes to the first half of them and the odd to the second.
 INLINE void transpose_simd(Simd* x) {
-#if LANES > 1
   UNROLL
   for (int round = 1; round < LANES; round *= 2) {
     Simd dealt[LANES];
     UNROLL
-    for (int i = 0; i < LANES / 2; ++i) {
-#if IS_COMPLEX
-      dealt[i] = (Simd)(x[2 * i].EVEN_PAIRS, x[2 * i + 1].EVEN_PAIRS);
-      dealt[i + LANES / 2] = (Simd)(x[2 * i].ODD_PAIRS, x[2 * i + 1].ODD_PAIRS);
-#else
-      dealt[i] = (Simd)(x[2 * i].even, x[2 * i + 1].even);
-      dealt[i + LANES / 2] = (Simd)(x[2 * i].odd, x[2 * i + 1].odd);
-#endif
-    }
+    for (int i = 0; i < LANES; ++i) dealt[i] = deal(x[2 * i % LANES], x[(2 * i + 1) % LANES], 2 * i >= LANES);
     UNROLL
     for (int i = 0; i < LANES; ++i) x[i] = dealt[i];
   }
-#endif
 }
 
 // PoCL's prefetch() does nothing. The address need not be valid.

@@ -127,6 +127,10 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(
   Range rest = piece_of((Range){0, size}, piece, span);
   const bool adjacent = task.x_stride == 1 && task.y_stride == 1 && task.z_stride == 1;
   if (adjacent && moves_whole(task.x) && moves_whole(task.y) && moves_whole(task.z)) {
+    // In a CPU's cache, choosing the operation takes as long as doing it.
+    if (KILN_CPU && task.operation == UPDATE_AXPY && task.x && !task.z) {
+      for (; rest.begin + step_size <= rest.end; rest.begin += step_size) update_step(task, rest, true);
+    }
     for (; rest.begin + step_size <= rest.end; rest.begin += step_size) update_step(task, rest, true);
   }
   const int length = in_order ? 1 : GROUP * LANES * SPREAD_VECTORS;
