@@ -21,6 +21,8 @@ INLINE void transpose_square(Task task, const __global Element* from, __global E
   Simd lines[LANES];
   UNROLL
   for (int i = 0; i < LANES; ++i) {
+    prefetch_line(from + i * task.from.row_stride + 64 / sizeof(Element));
+    prefetch_line(to + (i + LANES) * task.to.col_stride);
     const Stored line = load_whole(from + i * task.from.row_stride);
 #if IS_NARROW
     lines[i] = JOIN(as_float, WIDTH)(JOIN(convert_uint, WIDTH)(line));

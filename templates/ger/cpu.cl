@@ -2,7 +2,7 @@
 #define PANEL 1
 #include "task.h"
 
-enum { group_items = 1, lanes = LANES, longest_span = 16384 / sizeof(Number) };
+enum { group_items = 1, lanes = LANES, longest_span = 32768 / sizeof(Number) };
 
 // What a column gains: x times its factor, and with a rank of two, y times its own.
 typedef struct {
@@ -17,12 +17,18 @@ INLINE Simd updated(const __global Element* column, Terms terms, int i) {
   return terms.rank == 1 ? sum : times_plus_simd(*(const UnalignedSimd*)(terms.y + i), broadcast(terms.y_factor), sum);
 }
 
-// The last Simd of a column overlaps the one before it, and is computed before that one is stored.
-INLINE void update_column(__global Element* column, int length, Terms terms) {
+// The first and last Simd of a column overlap the aligned ones between, and are computed before those are stored.
+// The next column lies `next` further on.
+INLINE void update_column(__global Element* column, int length, Index next, Terms terms) {
   const int last = length - LANES;
   if (last >= 0) {
-    const Simd tail = updated(column, terms, last);
-    _Pragma("unroll 2") for (int i = 0; i < last; i += LANES) store_simd(column + i, updated(column, terms, i));
+    const Simd head = updated(column, terms, 0), tail = updated(column, terms, last);
+    const int aligned = LANES - (size_t)column / sizeof(Element) % LANES;
+    _Pragma("unroll 2") for (int i = aligned; i < last; i += LANES) {
+      prefetch_line(column + next + i);
+      store_simd(column + i, updated(column, terms, i));
+    }
+    store_simd(column, head);
     return store_simd(column + last, tail);
   }
   _Pragma("nounroll") for (int i = 0; i < length; ++i) {
@@ -47,9 +53,9 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void update(GER_ARGUMENT
       const Number x_factor = column_factor(alpha, input(y, y_run), col, conjugate_cols);
       const Number *x_rows = (const Number*)xs + skipped, *y_rows = (const Number*)ys + skipped;
       if (rank == 1)
-        update_column(column, length, (Terms){1, x_rows, 0, x_factor, 0});
+        update_column(column, length, panel.stride, (Terms){1, x_rows, 0, x_factor, 0});
       else
-        update_column(column, length,
+        update_column(column, length, panel.stride,
                       (Terms){2, x_rows, y_rows, x_factor, column_factor(beta, input(x, x_run), col, conjugate_cols)});
 #if IS_COMPLEX
       if ((view.flags & VIEW_HERMITIAN) && used.begin <= col && col < used.end) a[panel.start + col].y = 0;

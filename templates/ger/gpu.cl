@@ -48,7 +48,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(GER_ARGU
   UNROLL
   for (int col = 0; col < PANEL; ++col) {
     if (IS_COMPLEX && (view.flags & VIEW_HERMITIAN)) {
-      const Integers on_diagonal = to_integers(lane_distances(gap) == nearby(first_col + col - row));
+      const Integers on_diagonal = lane_distances(gap) == nearby(first_col + col - row);
       patch[col].odd = on_diagonal.odd ? 0 : patch[col].odd;
     }
     __global Element* first = a + column_start(panel, col) + row;

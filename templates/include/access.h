@@ -77,7 +77,14 @@ typedef Stored WholeStored;
 INLINE Stored load_whole(const __global Element* first) { return *(const __global WholeStored*)first; }
 INLINE void store_whole(__global Element* first, Stored x) { *(__global WholeStored*)first = x; }
 
-INLINE Stored load_every_lane(const __global Element* first, Index distance) {
+// Volatile loads are not merged into a CPU's gather instruction, which is slower.
+#if KILN_CPU
+typedef volatile Element LaneElement;
+#else
+typedef Element LaneElement;
+#endif
+
+INLINE Stored load_every_lane(const __global LaneElement* first, Index distance) {
   StoredLanes x;
   UNROLL
   for (int lane = 0; lane < LANES; ++lane) x.at[lane] = first[lane * distance];
@@ -94,32 +101,24 @@ INLINE Stored load_spread(const __global Element* first, Index stride, int gap, 
 
 INLINE void store_spread(__global Element* first, Index stride, int gap, Span span, Stored x) {
   const StoredLanes lanes = {x};
-  if (KILN_CPU && span.begin <= 0 && span.end >= LANES) {
-    UNROLL
-    for (int lane = 0; lane < LANES; ++lane) first[lane * stride] = lanes.at[lane];
-    return;
-  }
+
   FOR_LANES_IN(lane, gap, span) first[lane * gap * stride] = lanes.at[lane];
 }
 
-typedef JOIN(int, WIDTH) Distances;
-
-INLINE Distances lane_distances(int gap) {
+INLINE Integers lane_distances(int gap) {
   union {
-    Distances all;
-    int at[WIDTH];
+    Integers all;
+    INTEGER at[WIDTH];
   } distances;
   UNROLL
   for (int i = 0; i < WIDTH; ++i) distances.at[i] = (i >> IS_COMPLEX) * gap;
   return distances.all;
 }
 
-INLINE Integers to_integers(Distances x) { return JOIN(JOIN(convert_, INTEGER), WIDTH)(x); }
-
 // The lanes of x that lie in the span, and `otherwise` in the rest.
 INLINE Simd within(Span span, int gap, Simd x, Real otherwise) {
-  const Distances distances = lane_distances(gap);
-  return to_integers((distances >= span.begin) & (distances < span.end)) ? x : (Simd)otherwise;
+  const Integers distances = lane_distances(gap);
+  return (distances >= span.begin) & (distances < span.end) ? x : (Simd)otherwise;
 }
 
 // Writes element i of a buffer whose dtype is that of one part.

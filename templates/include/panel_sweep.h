@@ -33,7 +33,8 @@ typedef struct {
   Number* col_sums;
 } Sweep;
 
-typedef JOIN(uint, WIDTH) Places;
+#define UNSIGNED JOIN(u, INTEGER)
+typedef JOIN(UNSIGNED, WIDTH) Places;
 
 // Within the matrix's own memory, it is faster to load whole Simds at an edge too, and to ignore the unwanted lanes.
 INLINE void load_patch(Source a, Panel panel, Index row, bool whole, Simd* patch) {
@@ -61,12 +62,13 @@ INLINE void sweep_patch(Source a, Panel panel, Sweep sweep, Index row, bool whol
 
   // Each lane's place in the band of the first column, which is far outside it in a row that is not in use.
   const Span stored = span_from(row, panel.stored), used = span_from(row, panel.rows);
-  const Distances lanes = lane_distances(1);
-  const Places places = JOIN(as_uint, WIDTH)((lanes >= used.begin) & (lanes < used.end) ? lanes - stored.begin : -1);
+  const Integers lanes = lane_distances(1);
+  const Places places =
+      JOIN(as_, JOIN(UNSIGNED, WIDTH))((lanes >= used.begin) & (lanes < used.end) ? lanes - stored.begin : -1);
   UNROLL
   for (int col = 0; col < PANEL; ++col) {
     if (!whole && col >= panel.cols) break;
-    const Integers exists = whole ? (Integers)-1 : to_integers(places - col < (uint)(stored.end - stored.begin));
+    const Integers exists = whole ? (Integers)-1 : places - col < (uint)(stored.end - stored.begin);
     if (sweep.row_sums) row_sums = exists ? times_plus_simd(patch[col], factors[col], row_sums) : row_sums;
     if (sweep.x) col_sums[col] = exists ? times_plus_simd(patch[col], x, col_sums[col]) : col_sums[col];
   }

@@ -66,6 +66,7 @@ typedef struct {
 } Chains;
 
 INLINE Stored load(Input x, Index i, Span span, bool whole) {
+  if (whole && KILN_CPU) prefetch_line((const __global char*)(x.first + i) + 4096);
   if (whole) return load_whole(x.first + i);
   const Index stride = afresh(x.stride);
   return load_spread(x.first + i * stride, stride, GROUP, span);
@@ -106,7 +107,7 @@ INLINE void reduce_step(Task task, Range range, int done, bool whole, Real scale
       if (!whole) keys = within((Span){0, length - place}, gap, keys, -INFINITY);
       const Integers better = keys > chains->values[c];
       chains->values[c] = better ? keys : chains->values[c];
-      chains->places[c] = better ? to_integers(lane_distances(gap) + place) : chains->places[c];
+      chains->places[c] = better ? lane_distances(gap) + place : chains->places[c];
     }
   } else {
     UNROLL

@@ -69,7 +69,7 @@ INLINE void apply(Task task, Stored* stored_x, Stored* stored_y, Stored z) {
 // Every load of x and y comes before the first store, so that they are all in flight together.
 INLINE void update_step(Task task, Range range, bool whole) {
   const int vectors = whole ? VECTORS : SPREAD_VECTORS, own = get_local_id(0) * (whole ? LANES : 1);
-  const int rest = (int)(range.end - range.begin) - own;
+  const int rest = KILN_CPU ? 1 : (int)(range.end - range.begin) - own;
   const bool reads_y = task.operation > UPDATE_COPY && !(task.operation == UPDATE_PRODUCT && is_zero(task.beta));
   const bool writes_x = task.operation == UPDATE_SWAP || task.operation == UPDATE_ROTATE;
   Stored x[VECTORS], y[VECTORS];
@@ -87,6 +87,16 @@ INLINE void update_step(Task task, Range range, bool whole) {
     store(task.y, task.y_stride, i, rest - skipped, whole, y[v]);
     if (writes_x) store(task.x, task.x_stride, i, rest - skipped, whole, x[v]);
   }
+}
+
+// What does not move whole goes one element at a time on a CPU, which is faster than gathering lanes.
+INLINE void update_range(Task task, Range rest, bool in_order) {
+  const bool adjacent = task.x_stride == 1 && task.y_stride == 1 && task.z_stride == 1;
+  if (adjacent && moves_whole(task.x) && moves_whole(task.y) && moves_whole(task.z)) {
+    for (; rest.begin + step_size <= rest.end; rest.begin += step_size) update_step(task, rest, true);
+  }
+  const int length = in_order || KILN_CPU ? 1 : GROUP * LANES * SPREAD_VECTORS;
+  for (; rest.begin < rest.end; rest.begin += length) update_step(task, piece_of(rest, 0, length), false);
 }
 
 // Returns false if the parameters stand for the identity.
@@ -124,15 +134,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(
     task.z = 0;
   }
 
-  Range rest = piece_of((Range){0, size}, piece, span);
-  const bool adjacent = task.x_stride == 1 && task.y_stride == 1 && task.z_stride == 1;
-  if (adjacent && moves_whole(task.x) && moves_whole(task.y) && moves_whole(task.z)) {
-    // In a CPU's cache, choosing the operation takes as long as doing it.
-    if (KILN_CPU && task.operation == UPDATE_AXPY && task.x && !task.z) {
-      for (; rest.begin + step_size <= rest.end; rest.begin += step_size) update_step(task, rest, true);
-    }
-    for (; rest.begin + step_size <= rest.end; rest.begin += step_size) update_step(task, rest, true);
-  }
-  const int length = in_order ? 1 : GROUP * LANES * SPREAD_VECTORS;
-  for (; rest.begin < rest.end; rest.begin += length) update_step(task, piece_of(rest, 0, length), false);
+  // In a CPU's cache, choosing the operation takes as long as doing it, so the commonest gets loops of its own.
+  const Range range = piece_of((Range){0, size}, piece, span);
+  if (KILN_CPU && task.operation == UPDATE_AXPY && task.x && !task.z) return update_range(task, range, in_order);
+  update_range(task, range, in_order);
 }
