@@ -86,7 +86,8 @@ class Chart {
       if (timing.seconds == 0) continue;
       const int length = std::max(1, static_cast<int>(kLongestBar * length_of(timing) / longest));
       bar(kBarsLeft, y_, length, timing.library);
-      text(kBarsLeft + length + 6, y_ + 10, figure(row, timing), R"(font-size="11" fill="#57606a")");
+      text(kBarsLeft + length + 6, y_ + 10, figure(row, timing) + (timing.fault.empty() ? "" : ", inexact"),
+           R"(font-size="11" fill="#57606a")");
       y_ += kBarPitch;
     }
     std::string label = row.label + (row.note.empty() ? "" : "," + row.note);

@@ -11,11 +11,12 @@ namespace {
 // CLBlast is last because it is the likeliest to crash, which loses the rest of a row.
 const std::vector<std::string> kPeers = {"cuBLAS", "OpenBLAS", "CLBlast"};
 
-// Null if the peer is not installed, or would not run on the same hardware as Kiln.
-std::unique_ptr<Library> open_beside(const std::string& name, const Device& device) {
+// Null if the peer is not installed, or is no alternative to Kiln on this device and through this interface.
+std::unique_ptr<Library> open_beside(const std::string& name, const Settings& settings, const Device& device) {
   constexpr cl_uint kNvidia = 0x10de;
   if (name == "cuBLAS") return device.info<cl_uint>(CL_DEVICE_VENDOR_ID) == kNvidia ? open_cublas() : nullptr;
-  if (name == "OpenBLAS") return device.is_cpu() ? open_peer("cblas", device, "libopenblas.so.0") : nullptr;
+  const bool on_host = device.is_cpu() || settings.interface == "cblas" || settings.interface == "fortran";
+  if (name == "OpenBLAS") return on_host ? open_peer("cblas", device, "libopenblas.so.0") : nullptr;
   return open_peer("clblast", device, "libclblast.so.1");
 }
 
@@ -31,7 +32,7 @@ std::vector<std::string> choose_peers(const Settings& settings, const Device& de
   std::vector<std::string> chosen;
   for (const std::string& typed : settings.peers.value_or(kPeers)) {
     const std::string name = peer_named(typed);
-    if (open_beside(name, device)) {
+    if (open_beside(name, settings, device)) {
       chosen.push_back(name);
     } else if (settings.peers) {
       throw std::runtime_error(name + " is not installed, or does not run on " + device.name());
@@ -41,7 +42,7 @@ std::vector<std::string> choose_peers(const Settings& settings, const Device& de
 }
 
 std::unique_ptr<Library> open_contender(const std::string& name, const Settings& settings, const Device& device) {
-  return name == kKiln ? open_kiln(settings.interface, device, settings.pack) : open_beside(name, device);
+  return name == kKiln ? open_kiln(settings.interface, device, settings.pack) : open_beside(name, settings, device);
 }
 
 }  // namespace kiln::test

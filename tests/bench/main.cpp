@@ -1,5 +1,6 @@
 // kiln-bench: see docs/benchmark.md.
 #include <boost/program_options.hpp>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <regex>
@@ -58,6 +59,13 @@ Results load(const std::string& path) {
 void save(const std::string& path, const std::string& text) {
   std::ofstream file(path);
   if (!(file << text << std::endl)) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+}
+
+// A run takes minutes, so a mistyped path is refused before it.
+void check_folder_of(const std::filesystem::path& path) {
+  if (path.has_parent_path() && !is_directory(path.parent_path())) {
+    throw std::invalid_argument("there is no folder " + path.parent_path().string());
+  }
 }
 
 // The rows of `labels` in their order, or all of them if there are no labels.
@@ -119,12 +127,15 @@ int run(int argc, char** argv) {
   std::vector<std::string> labels = expand(words);
   std::erase_if(labels, [&](const std::string& label) { return !std::regex_search(label, filter); });
   if (labels.empty() && !words.empty()) throw std::invalid_argument("no case matches the filter");
-  for (const std::string& label : labels) parse_case(label);
+  for (const std::string& label : labels) repeatable_case(label);
   if (given.contains("list")) {
     for (const std::string& label : labels) std::cout << label << '\n';
     return 0;
   }
 
+  for (const char* output : {"json", "chart"}) {
+    if (given.contains(output)) check_folder_of(given[output].as<std::string>());
+  }
   const Results results = given.contains("from") ? show_saved(given["from"].as<std::string>(), labels, filter)
                                                  : measure(settings, given, labels);
   print_summary(results);

@@ -61,12 +61,8 @@ std::string sizes_for(const Routine& routine, bool large) {
   if (!routine.find("n")) return "";
   if (batched) return std::string(routine.has_matrix() ? ":32" : ":4096") + (large ? ",batch=500" : ",batch=4");
   if (!routine.has_matrix()) return large ? ":8388608" : ":1024";
-  if (routine.flags & KILN_BANDED)
-    return std::string(large ? ":32768" : ":64") +
-           (!routine.find("m") ? ""
-            : large            ? "x32768"
-                               : "x64") +
-           (large ? "x64" : "x4");
+  if (routine.find("kl")) return large ? ":32768x32768x64x64" : ":64x64x4x4";
+  if (routine.flags & KILN_BANDED) return large ? ":32768x64" : ":64x4";
   if (routine.find("x") || routine.operation == Operation::omatcopy) return large ? ":4096" : ":64";
   return large ? ":1024" : ":32";
 }

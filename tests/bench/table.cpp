@@ -25,12 +25,13 @@ std::string speed_cell(const Results& results, const Row& row) {
          (row.flops > 0 ? " GF/s" : " GB/s");
 }
 
+// Rows with a note, such as those of forced variants, do not count.
 void print_against(const Results& results, const std::string& peer) {
   constexpr std::size_t kWorstShown = 8;
   std::vector<std::pair<double, const Row*>> ratios;
   double logarithms = 0;
   for (const Row& row : results.rows) {
-    if (row.ratio(peer) == 0) continue;
+    if (row.ratio(peer) == 0 || !row.note.empty()) continue;
     ratios.emplace_back(row.ratio(peer), &row);
     logarithms += std::log(row.ratio(peer));
   }
@@ -77,15 +78,13 @@ void print_row(const Results& results, const Row& row) {
 }
 
 void print_summary(const Results& results) {
-  if (!results.first_calls) {
-    for (const std::string& peer : results.peers) print_against(results, peer);
-  }
+  for (const std::string& peer : results.peers) print_against(results, peer);
   const char* heading = "\nFaults:\n";
   for (const Row& row : results.rows) {
     for (const Timing& timing : row.timings) {
       if (timing.fault.empty()) continue;
-      std::printf("%s  %s, %s %s: %s\n", heading, timing.library.c_str(), row.label.c_str(), row.note.c_str(),
-                  timing.fault.c_str());
+      const std::string what = row.label + (row.note.empty() ? "" : " (" + row.note + ")");
+      std::printf("%s  %s on %s: %s\n", heading, timing.library.c_str(), what.c_str(), timing.fault.c_str());
       heading = "";
     }
   }

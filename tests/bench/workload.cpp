@@ -1,5 +1,7 @@
 #include "workload.hpp"
 
+#include <climits>
+
 namespace kiln::test {
 namespace {
 
@@ -41,16 +43,30 @@ std::string steadying_options(const Routine& routine) {
     case scal_real: return ",alpha=-1";
     case rot: return ",alpha=0.6,beta=0.8";
     case rotm: return ",r=-1/0.6/-0.8/0.8/0.6";
-    case rotg: return ",a=3,b=4";
+    case rotg: return ",a=1,b=1e-9";  // a fixed point, where larger b would decay
     case rotmg: return ",a=2,b=3";
     default: return routine.is_triangular() ? ",data=steady" : "";
+  }
+}
+
+// The peers take sizes as int.
+void check_sizes(Case c, const std::string& label) {
+  std::vector<Index*> sizes = {&c.batch};
+  for (const Parameter& parameter : c.routine->parameters) {
+    if (parameter.kind == Parameter::size) std::ranges::copy(size_fields(c, parameter), std::back_inserter(sizes));
+  }
+  for (const Index* size : sizes) {
+    if (*size < 0 || *size > INT_MAX)
+      throw std::invalid_argument("in the case " + label + ": sizes run from 0 to 2^31 - 1");
   }
 }
 
 }  // namespace
 
 Case repeatable_case(const std::string& label) {
-  const std::string options = steadying_options(*parse_case(label).routine);
+  const Case typed = parse_case(label);
+  check_sizes(typed, label);
+  const std::string options = steadying_options(*typed.routine);
   return parse_case(std::string(label).insert(std::min(label.find(','), label.size()), options));
 }
 

@@ -10,6 +10,7 @@ namespace kiln::test {
 std::vector<std::string> expand(const std::vector<std::string>& words);
 
 // Parses a case, with defaults that let an in-place routine repeat without overflow or underflow.
+// Throws std::invalid_argument with the cause.
 Case repeatable_case(const std::string& label);
 // A row with the case's work, and no timings.
 Row empty_row(const std::string& label);
