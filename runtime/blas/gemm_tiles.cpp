@@ -51,6 +51,11 @@ Tile even_tile(const GemmProblem& problem, Tile largest, Tile grain, Index units
   return best;
 }
 
+bool can_list_triangle(const Matrix& c, Tile tile) {
+  const bool whole_triangle = !c.is_general() && c.view.diagonal == 0 && c.rows == c.cols;
+  return whole_triangle && std::max(tile.m, tile.n) % std::min(tile.m, tile.n) == 0;
+}
+
 }  // namespace
 
 Index running_groups(const Plan& plan, Variant variant) {
@@ -63,14 +68,13 @@ Product tiled_product(const Plan& plan, Variant variant, const GemmProblem& prob
   const Index grain = variant.constant("grain_m", 0);
   if (grain != 0) tile = even_tile(problem, tile, {grain, variant.constant("grain_n")}, plan.machine().compute_units);
   const Index rows = divide_up(c.rows, tile.m), cols = divide_up(c.cols, tile.n);
-  const bool triangle = !c.is_general() && c.view.diagonal == 0 && tile.m == tile.n && rows == cols;
 
   Product product{a.view, b.view, c.view};
   if (c.dtype != a.dtype) product.c.flags |= VIEW_WIDE;
   product.m = c.rows, product.n = c.cols, product.k = problem.k();
   product.tile_m = tile.m, product.tile_n = tile.n;
   product.tile_rows = rows, product.tile_cols = cols;
-  product.item_tiles = triangle ? rows * (rows + 1) / 2 : rows * cols;
+  product.item_tiles = can_list_triangle(c, tile) ? triangle_list(product).tiles : rows * cols;
   product.whole_tiles = product.tasks = product.item_tiles * c.batch;
   product.slices = 1;
   product.band = std::min(rows, band_rows);

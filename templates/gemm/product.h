@@ -33,24 +33,52 @@ typedef struct {
   int row, col;
 } Corner;
 
+// A lower triangle is listed in whole squares of the tile's longer side, and then the ragged rows below them in full.
+typedef struct {
+  unsigned tile_m, tile_n, side, order, parts;  // `order` squares lie along the diagonal, of `parts` tiles each
+  unsigned in_squares, cols, tiles;
+} TriangleList;
+
+// An upper triangle is listed as its transpose.
+INLINE TriangleList triangle_list(Product p) {
+  const unsigned tile_m = p.c.lowest == 0 ? p.tile_m : p.tile_n, tile_n = p.c.lowest == 0 ? p.tile_n : p.tile_m;
+  const unsigned rows = p.c.lowest == 0 ? p.tile_rows : p.tile_cols, cols = p.c.lowest == 0 ? p.tile_cols : p.tile_rows;
+  const unsigned side = tile_m > tile_n ? tile_m : tile_n, order = p.m / side;
+  const unsigned parts = side / (tile_m + tile_n - side), in_squares = order * (order + 1) / 2 * parts;
+  const TriangleList list = {tile_m, tile_n,     side, order,
+                             parts,  in_squares, cols, in_squares + (rows - order * side / tile_m) * cols};
+  return list;
+}
+
+INLINE Corner corner_in_triangle(Product p, unsigned item, unsigned index) {
+  const TriangleList list = triangle_list(p);
+  unsigned row, col;
+  if (index < list.in_squares) {
+    // A short line of squares and a long one together always hold order + 1.
+    const unsigned square = index / list.parts, part = index % list.parts;
+    const unsigned pair = square / (list.order + 1), place = square % (list.order + 1);
+    row =
+        (place <= pair ? pair : list.order - 1 - pair) * list.side + (list.tile_m < list.side ? part * list.tile_m : 0);
+    col = (place <= pair ? place : place - pair - 1) * list.side + (list.tile_n < list.side ? part * list.tile_n : 0);
+  } else {
+    row = list.order * list.side + (index - list.in_squares) / list.cols * list.tile_m;
+    col = (index - list.in_squares) % list.cols * list.tile_n;
+  }
+  const Corner corner = {item, (int)(p.c.lowest == 0 ? row : col), (int)(p.c.lowest == 0 ? col : row)};
+  return corner;
+}
+
 INLINE Corner tile_corner(Product p, unsigned tile) {
+  if (p.item_tiles == 1) {
+    const Corner only = {tile, 0, 0};
+    return only;
+  }
   const unsigned item = tile / p.item_tiles, listed = tile - item * p.item_tiles;
   const unsigned index = p.backwards ? p.item_tiles - 1 - listed : listed;
-  unsigned row, col;
-  if (p.item_tiles < p.tile_rows * p.tile_cols) {
-    // A short row of the triangle and a long one together always hold tile_rows + 1 tiles.
-    const unsigned pair = index / (p.tile_rows + 1), place = index % (p.tile_rows + 1);
-    const unsigned line = place <= pair ? pair : p.tile_rows - 1 - pair,
-                   across = place <= pair ? place : place - pair - 1;
-    row = p.c.lowest == 0 ? line : across;
-    col = p.c.lowest == 0 ? across : line;
-  } else {
-    const unsigned top = index / (p.band * p.tile_cols) * p.band, place = index - top * p.tile_cols;
-    const unsigned height = p.tile_rows - top < p.band ? p.tile_rows - top : p.band;
-    row = top + place % height;
-    col = place / height;
-  }
-  const Corner corner = {item, (int)row * p.tile_m, (int)col * p.tile_n};
+  if (p.item_tiles < p.tile_rows * p.tile_cols) return corner_in_triangle(p, item, index);
+  const unsigned top = index / (p.band * p.tile_cols) * p.band, place = index - top * p.tile_cols;
+  const unsigned height = p.tile_rows - top < p.band ? p.tile_rows - top : p.band;
+  const Corner corner = {item, (int)(top + place % height) * p.tile_m, (int)(place / height) * p.tile_n};
   return corner;
 }
 
