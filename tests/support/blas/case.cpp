@@ -34,6 +34,7 @@ void for_each_option(const Visit& visit) {
   visit("order", &Case::order);
   visit("rival", &Case::rival);
   visit("status", &Case::status);
+  visit("gives", &Case::gives);
   visit("seed", &Case::seed);
 }
 
@@ -55,6 +56,7 @@ std::string join(const std::vector<T>& values, char separator) {
 }
 
 std::string show(const PerOperand& list) { return join(list.values, '/'); }
+std::string show(const std::vector<double>& list) { return join(list, '/'); }
 
 template <class T>
 std::vector<T> read_list(const std::string& text, char separator = '/') {
@@ -76,6 +78,7 @@ int read_name(const std::string& text, const std::vector<std::string>& names) {
 
 void read(const std::string& text, Index& value) { value = read_list<Index>(text).front(); }
 void read(const std::string& text, PerOperand& list) { list.values = read_list<Index>(text); }
+void read(const std::string& text, std::vector<double>& list) { list = read_list<double>(text); }
 void read(const std::string& text, Data& value) { value = static_cast<Data>(read_name(text, kDataNames)); }
 void read(const std::string& text, Order& value) { value = static_cast<Order>(read_name(text, kOrderNames)); }
 
@@ -156,9 +159,9 @@ Number Case::alpha_of(Index item) const { return vary ? alpha * std::array{1., -
 Number Case::beta_of(Index item) const { return vary ? beta * std::array{1., 0., -1., 2.}[item % 4] : beta; }
 
 char& flag_field(Case& c, const Parameter& parameter) {
-  static const std::map<std::string, char Case::*> kFields = {
-      {"side", &Case::side},     {"uplo", &Case::uplo}, {"transa", &Case::transa},
-      {"transb", &Case::transb}, {"diag", &Case::diag}, {"mode", &Case::mode}};
+  static const std::map<std::string, char Case::*> kFields = {{"side", &Case::side},     {"uplo", &Case::uplo},
+                                                              {"transa", &Case::transa}, {"transb", &Case::transb},
+                                                              {"diag", &Case::diag},     {"mode", &Case::mode}};
   return c.*kFields.at(parameter.name);
 }
 

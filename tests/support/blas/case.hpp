@@ -60,6 +60,7 @@ struct Case {
   PerOperand scale{{0}};  // values are multiplied by two to this power
   Index seed = 0;
   std::map<char, std::vector<double>> contents;  // the parts in an operand's buffer, if given; a shorter list repeats
+  std::vector<double> gives;  // the parts of the outputs by columns, if given, with an index counted from 0
 
   Index workspace = -1;  // the bound in bytes, or -1 for the default
   Index own = 0;         // the caller supplies the workspace

@@ -75,6 +75,12 @@ int Arguments::call() {
 }
 
 bool Foreign::adapt(Case& c) const {
+  // As in reference BLAS, these routines see an empty vector unless the increment is positive.
+  using enum Operation;
+  const Operation op = c.routine->operation;
+  if (op == scal || op == scal_real || op == asum || op == sum || op == find) {
+    for (Index& inc : c.inc.values) inc = std::max<Index>(1, std::abs(inc));
+  }
   c.index_bits = 32;
   c.workspace = -1;
   return library_.symbol(symbol_name(c)) != nullptr;
@@ -134,8 +140,10 @@ void Foreign::add_addressed(const Site& site, std::size_t operand) {
 
 std::unique_ptr<Library> open_kiln(const std::string& interface, const Device& device, const std::string& pack) {
   if (interface == "native") return std::make_unique<Native>(device, pack);
-  static const std::map<std::string, std::string> kFiles = {
-      {"clblast", "libclblast.so.1"}, {"clblas", "libclBLAS.so.2"}, {"cblas", "libblas.so.3"}, {"fortran", "libblas.so.3"}};
+  static const std::map<std::string, std::string> kFiles = {{"clblast", "libclblast.so.1"},
+                                                            {"clblas", "libclBLAS.so.2"},
+                                                            {"cblas", "libblas.so.3"},
+                                                            {"fortran", "libblas.so.3"}};
   if (!kFiles.contains(interface)) throw std::invalid_argument("no interface is called " + interface);
   if (!pack.empty()) setenv("KILN_PACK_PATH", pack.c_str(), 1);
   setenv("KILN_DEVICE", device.name().c_str(), 1);

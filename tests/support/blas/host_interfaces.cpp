@@ -11,14 +11,8 @@ class HostInterface : public Foreign {
   Memory& memory() override { return memory_; }
 
   bool adapt(Case& c) const override {
-    // Reference BLAS refuses a zero increment at level 2, and these routines do nothing unless it is positive.
-    using enum Operation;
-    const Operation op = c.routine->operation;
-    const bool only_positive = op == scal || op == scal_real || op == asum || op == sum || op == find;
-    for (Index& inc : c.inc.values) {
-      if (inc == 0 && (only_positive || c.routine->has_matrix())) inc = 1;
-      if (only_positive) inc = std::abs(inc);
-    }
+    // Reference BLAS refuses a zero increment at level 2.
+    if (c.routine->has_matrix()) std::ranges::replace(c.inc.values, 0, 1);
     if (c.order != Order::twice) c.order = Order::plain;
     return c.status == KILN_OK && about(c.dtype).bytes > 2 && Foreign::adapt(c);
   }
@@ -90,7 +84,8 @@ class Cblas final : public HostInterface {
 
   void add_operand(const Site& site, std::size_t operand) override {
     const Operand& o = site.operands[operand];
-    if (site.problem.routine->operation != Operation::rotmg || o.written) return HostInterface::add_operand(site, operand);
+    if (site.problem.routine->operation != Operation::rotmg || o.written)
+      return HostInterface::add_operand(site, operand);
     site.arguments.add_number(o.dtype, load(o.dtype, address(site, operand)));
   }
 

@@ -27,15 +27,6 @@ class Library {
   virtual std::set<std::string> symbols_used() const { return {}; }
 };
 
-// A problem that a planner put to the loader, and the variant that it got.
-struct Selection {
-  std::string family;
-  std::uint32_t contract;
-  std::map<std::string, std::string> axes;
-  std::map<std::string, Index> sizes;
-  const kiln_variant* variant;
-};
-
 class Native final : public Library {
  public:
   // An empty `pack` means the default ones.
@@ -50,10 +41,8 @@ class Native final : public Library {
 
   kiln_library* loader() const { return kiln_blas_library(blas_.get()); }
   std::vector<const kiln_variant*> variants() const;
-  // Plans the call, and runs nothing.
-  std::vector<Selection> selections(const Case& c);
-  // What the loader would now answer to the same problem, or null.
-  const kiln_variant* select(const Selection& selection) const;
+  // Plans the call, runs nothing, and gives the variants that the planners were offered.
+  std::set<const kiln_variant*> selections(const Case& c);
 
  private:
   std::size_t workspace_needed(const Case& c);

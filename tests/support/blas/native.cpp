@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t kDefaultWorkspace = std::size_t{512} << 20;
 
-thread_local std::vector<Selection>* recording = nullptr;
+thread_local std::set<const kiln_variant*>* recording = nullptr;
 
 kiln_scalar to_scalar(Number value) { return {value.real(), value.imag()}; }
 
@@ -22,10 +22,10 @@ struct Descriptor {
 Descriptor describe(const Case& c, const Operand& o, cl_mem buffer) {
   const bool banded = o.flags & KILN_BANDED;
   const Index batch_stride = c.routine->batching == Batching::strided ? o.batch_stride : 0;
-  Descriptor descriptor = {
-      {buffer, o.dtype, o.rows, o.cols, o.ld, o.offset, o.flags, banded ? o.below : 0, banded ? o.above : 0, batch_stride},
-      {buffer, o.dtype, o.rows, o.inc, o.offset, o.flags},
-      {buffer, o.dtype, o.offset}};
+  Descriptor descriptor = {{buffer, o.dtype, o.rows, o.cols, o.ld, o.offset, o.flags, banded ? o.below : 0,
+                            banded ? o.above : 0, batch_stride},
+                           {buffer, o.dtype, o.rows, o.inc, o.offset, o.flags},
+                           {buffer, o.dtype, o.offset}};
   if (c.routine->batching != Batching::listed) return descriptor;
   for (Index item = 0; item < c.batch; ++item) descriptor.offsets.push_back(o.item_offset(item));
   return descriptor;
@@ -69,7 +69,8 @@ class NativeCall {
       case scal: return kiln_scal(call, alpha, vector(0));
       case scal_real: return kiln_scal_real(call, alpha.re, vector(0));
       case axpy:
-        if (listed) return kiln_axpy_batched(call, c.batch, alphas_.data(), vector(0), offsets(0), vector(1), offsets(1));
+        if (listed)
+          return kiln_axpy_batched(call, c.batch, alphas_.data(), vector(0), offsets(0), vector(1), offsets(1));
         return kiln_axpy(call, alpha, vector(0), vector(1));
       case had: return kiln_had(call, alpha, vector(0), vector(1), beta, vector(2));
       case rot: return kiln_rot(call, vector(0), vector(1), alpha.re, beta.re);
@@ -124,18 +125,6 @@ class NativeCall {
   std::vector<kiln_scalar> alphas_, betas_;
 };
 
-void record(const kiln_problem& problem, const kiln_variant* variant) {
-  Selection& selection = recording->emplace_back(Selection{problem.family, problem.contract, {}, {}, variant});
-  for (std::size_t i = 0; i < problem.fact_count; ++i) {
-    const kiln_fact& fact = problem.facts[i];
-    if (fact.text) {
-      selection.axes[fact.name] = fact.text;
-    } else {
-      selection.sizes[fact.name] = fact.number;
-    }
-  }
-}
-
 }  // namespace
 
 Native::Native(const Device& device, const std::string& pack) : memory_(device) {
@@ -182,9 +171,9 @@ std::vector<const kiln_variant*> Native::variants() const {
   return all;
 }
 
-std::vector<Selection> Native::selections(const Case& c) {
+std::set<const kiln_variant*> Native::selections(const Case& c) {
   limit_workspace(c);
-  std::vector<Selection> made;
+  std::set<const kiln_variant*> made;
   std::size_t size = 0;
   const NativeCall call(c, {}, {blas_.get(), {memory_.queue()}, nullptr, &size});
   recording = &made;
@@ -194,16 +183,6 @@ std::vector<Selection> Native::selections(const Case& c) {
   return made;
 }
 
-const kiln_variant* Native::select(const Selection& selection) const {
-  std::vector<kiln_fact> facts;
-  facts.reserve(selection.axes.size() + selection.sizes.size());
-  for (const auto& [name, text] : selection.axes) facts.push_back({name.c_str(), text.c_str()});
-  for (const auto& [name, number] : selection.sizes) facts.push_back({name.c_str(), nullptr, number});
-  const kiln_problem problem = {selection.family.c_str(), selection.contract, facts.data(), facts.size()};
-  const kiln_variant* variant = nullptr;
-  return kiln_select(loader(), &problem, 0, &variant) == KILN_OK ? variant : nullptr;
-}
-
 }  // namespace kiln::test
 
 // Stands between the planners and the loader. That tells the tests which cases can reach which variant, with no list
@@ -211,6 +190,6 @@ const kiln_variant* Native::select(const Selection& selection) const {
 kiln_status kiln_select(kiln_library* library, const kiln_problem* problem, size_t skip, const kiln_variant** variant) {
   static const auto kLoaders = reinterpret_cast<decltype(&kiln_select)>(dlsym(RTLD_NEXT, "kiln_select"));
   const kiln_status status = kLoaders(library, problem, skip, variant);
-  if (kiln::test::recording && status == KILN_OK) kiln::test::record(*problem, *variant);
+  if (kiln::test::recording && status == KILN_OK) kiln::test::recording->insert(*variant);
   return status;
 }

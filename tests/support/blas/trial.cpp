@@ -5,11 +5,12 @@
 namespace kiln::test {
 namespace {
 
+constexpr Index kPage = 8192;
+
 // Fetches only the pages that are asked for, since a sample of a large output touches few.
 Reader paged_reader(Memory& memory, const Buffer& buffer, const Operand& operand) {
   using Pages = std::unordered_map<Index, std::vector<std::byte>>;
   return [&, pages = Pages()](Index position) mutable {
-    constexpr Index kPage = 8192;
     const Index first = position / kPage * kPage;
     const std::size_t size = about(operand.dtype).bytes;
     std::vector<std::byte>& page = pages[first];
@@ -24,7 +25,8 @@ Reader paged_reader(Memory& memory, const Buffer& buffer, const Operand& operand
 }  // namespace
 
 Trial::Trial(Case c, bool guarded) : case_(std::move(c)), guarded_(guarded), operands_(operands_of(case_)) {
-  for (const Operand& operand : operands_) contents_.push_back(make_contents(case_, operand, contents_.size(), guarded));
+  for (const Operand& operand : operands_)
+    contents_.push_back(make_contents(case_, operand, contents_.size(), guarded));
 }
 
 Buffers Trial::upload(Memory& memory) const {
@@ -34,6 +36,16 @@ Buffers Trial::upload(Memory& memory) const {
     contents_[i].upload(memory, buffers[i]);
   }
   memory.finish();
+  return buffers;
+}
+
+Buffers Trial::allocate_spoiled(Memory& memory) const {
+  Buffers buffers;
+  for (const Operand& operand : operands_) {
+    const Contents guards(operand.dtype, operand.count, std::min(operand.count, kPage));
+    guards.upload(memory, buffers.emplace_back(memory.allocate(operand.bytes())));
+    memory.finish();
+  }
   return buffers;
 }
 
@@ -63,12 +75,34 @@ void Trial::check(Memory& memory, const Buffers& buffers, Index effort) const {
     before.emplace_back([this, i](Index at) { return contents_[i].at(at); });
     after.push_back(snapshot[i].empty() ? paged_reader(memory, buffers[i], operands_[i]) : whole);
   }
+  if (!case_.gives.empty()) check_given_result(after);
   if (case_.status == KILN_OK) {
     Judge judge(case_, operands_, std::move(before), std::move(after), effort);
     check_outputs(judge);
   }
   for (std::size_t i = 0; i < operands_.size(); ++i) {
     if (!snapshot[i].empty()) check_guards(i, std::move(snapshot[i]));
+  }
+}
+
+void Trial::check_given_result(const std::vector<Reader>& after) const {
+  constexpr double kTolerance = 1e-5;  // such results are written with few digits
+  std::size_t next = 0;
+  const auto is_next = [&](double got) {
+    const double right = case_.gives[next++ % case_.gives.size()];
+    if (!std::isfinite(right)) return got == right || (std::isnan(got) && std::isnan(right));
+    return std::abs(got - right) <= kTolerance * std::abs(right);
+  };
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    const Operand& operand = operands_[i];
+    if (!operand.written) continue;
+    operand.for_each([&](Index item, Index row, Index col) {
+      const Index position = operand.position(item, row, col);
+      Number got = after[i](position);
+      if (case_.routine->operation == Operation::find && case_.n > 0) got -= static_cast<double>(case_.base);
+      if (is_next(got.real()) && (!is_complex(operand.dtype) || is_next(got.imag()))) return;
+      throw Mismatch("element " + std::to_string(position) + " of " + operand.name + "'s buffer is " + to_text(got));
+    });
   }
 }
 

@@ -16,6 +16,8 @@ class Trial {
   const Case& problem() const { return case_; }
   const std::vector<Operand>& operands() const { return operands_; }
   Buffers upload(Memory& memory) const;
+  // Buffers of the same sizes, full of NaN.
+  Buffers allocate_spoiled(Memory& memory) const;
   void restore_outputs(Memory& memory, const Buffers& buffers) const;
   // The bytes of each guarded buffer.
   Snapshot download(Memory& memory, const Buffers& buffers) const;
@@ -23,6 +25,7 @@ class Trial {
   void check(Memory& memory, const Buffers& buffers, Index effort) const;
 
  private:
+  void check_given_result(const std::vector<Reader>& after) const;
   void check_guards(std::size_t index, std::vector<std::byte> after) const;
 
   Case case_;

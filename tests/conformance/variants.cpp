@@ -1,0 +1,115 @@
+// Forces variants. Dry runs show which cases reach one, so nothing here knows the families.
+#include "generator.hpp"
+#include "listed.hpp"
+#include "suites.hpp"
+
+namespace kiln::test {
+namespace {
+
+constexpr std::array kRound = {Kind::plain,    Kind::plain,   Kind::full,    Kind::full,
+                               Kind::aligned,  Kind::aligned, Kind::deep,    Kind::deep,
+                               Kind::unread,   Kind::special, Kind::special, Kind::integers,
+                               Kind::identity, Kind::extreme, Kind::extreme, Kind::twice};
+
+// A handle of its own that prefers one variant, so that only its own calls can have loaded that.
+class Forced {
+ public:
+  Forced(Session& session, const std::string& name)
+      : session_(session), name_(name), library_(session.device(), session.settings().pack) {
+    for (const kiln_variant* variant : library_.variants()) {
+      if (!variant_ && kiln_variant_name(variant) == name) variant_ = variant;
+    }
+    if (!variant_) throw std::invalid_argument("the pack has no variant " + name);
+    kiln_prefer(library_.loader(), variant_);
+  }
+
+  bool is_reached_by(const Case& c) { return library_.selections(c).contains(variant_); }
+  void check(const Case& c) { session_.check(c, library_, name_); }
+  void require_that_it_ran() {
+    session_.report().attempt("unrun variants", name_, [&] {
+      if (!kiln_is_loaded(variant_)) throw Mismatch("no case ran this variant");
+    });
+  }
+
+ private:
+  Session& session_;
+  std::string name_;
+  Native library_;
+  const kiln_variant* variant_ = nullptr;
+};
+
+// The chosen routines in the dtype that the variant's name states, or in all if it states none.
+std::vector<TypedRoutine> routines_for(const Session& session, const std::string& variant) {
+  static const std::map<std::string, kiln_dtype> kDtypes = {{"f32", KILN_F32}, {"f64", KILN_F64}, {"c32", KILN_C32},
+                                                            {"c64", KILN_C64}, {"f16", KILN_F16}, {"bf16", KILN_BF16}};
+  std::vector<TypedRoutine> list = session.chosen();
+  for (const std::string& word : split(variant, '.')) {
+    if (kDtypes.contains(word))
+      std::erase_if(list, [&](TypedRoutine typed) { return typed.dtype != kDtypes.at(word); });
+  }
+  return list;
+}
+
+std::optional<Case> find_case(Forced& forced, Generator& generator, TypedRoutine typed, Kind kind) {
+  constexpr int kAttempts = 24;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    auto c = generator.draw(*typed.routine, typed.dtype, kind);
+    if (!c || forced.is_reached_by(*c)) return c;
+  }
+  return std::nullopt;
+}
+
+void check_variant(Session& session, const std::string& name) {
+  const Settings& settings = session.settings();
+  std::vector<TypedRoutine> candidates = routines_for(session, name);
+  if (candidates.empty()) return;
+  Forced forced(session, name);
+  Generator generator(session.seed_for(name), settings.largest);
+
+  // Each routine that can reach the variant runs it once.
+  std::erase_if(candidates, [&](TypedRoutine typed) {
+    auto c = find_case(forced, generator, typed, Kind::full);
+    if (!c) c = find_case(forced, generator, typed, Kind::deep);
+    if (!c) c = find_case(forced, generator, typed, Kind::plain);
+    if (c) forced.check(*c);
+    return !c;
+  });
+  for (Index round = 0; round < settings.depth && !candidates.empty(); ++round) {
+    for (const Kind kind : kRound) {
+      std::optional<Case> c;
+      for (int turn = 0; turn < 4 && !c; ++turn)
+        c = find_case(forced, generator, generator.random().pick(candidates), kind);
+      if (c) forced.check(*c);
+    }
+  }
+  for (const auto [routine, dtype] : candidates) {
+    if (routine->pattern != "?gemm" || about(dtype).real != KILN_F32 || !name.starts_with("gemm/")) continue;
+    for (const Case& c : accuracy_cases(dtype, settings.largest)) {
+      if (forced.is_reached_by(c)) forced.check(c);
+    }
+  }
+  // A run of only some routines cannot reach everything.
+  if (settings.routines == "*" || !candidates.empty()) forced.require_that_it_ran();
+}
+
+}  // namespace
+
+void check_variants(Session& session) {
+  const Native library(session.device(), session.settings().pack);
+  std::vector<Session::Job> jobs;
+  for (const kiln_variant* variant : library.variants()) {
+    const std::string name = kiln_variant_name(variant);
+    if (!matches(session.settings().variants, name)) continue;
+    jobs.emplace_back([&session, name](Library& /*library*/) { check_variant(session, name); });
+  }
+  if (jobs.empty()) throw std::invalid_argument("no variant matches " + session.settings().variants);
+  session.run(jobs, session.settings().threads);
+}
+
+void check_forced(Session& session, const std::string& variant, const std::vector<Case>& cases) {
+  Forced forced(session, variant);
+  for (const Case& c : cases) forced.check(c);
+  forced.require_that_it_ran();
+}
+
+}  // namespace kiln::test
