@@ -30,7 +30,7 @@ Slide checked_slide(const kiln_window& window, int side) {
   require(std::min(slide.pixels, slide.padding) >= 0, KILN_INVALID_SIZE, 0, "the image's size or padding is negative");
   require(std::min({slide.taps, slide.stride, slide.dilation}) >= 1, KILN_INVALID_SIZE, 0,
           "the window's size, stride or dilation is below 1");
-  require(std::max({slide.taps, slide.stride, slide.dilation}) <= INT32_MAX &&
+  require(std::max({slide.taps, slide.stride, slide.dilation}) <= 1 << 30 &&
               std::max(slide.pixels, slide.padding) <= Index{1} << 48,
           KILN_INVALID_SIZE, 0, "the image or the window is too large");
   const Index spare = slide.pixels + 2 * slide.padding - (slide.taps - 1) * slide.dilation - 1;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "any_number.h"
 #include "plan.hpp"
 
 namespace kiln::blas {
@@ -24,6 +25,8 @@ inline Pieces cut_vector(const Plan& plan, Variant variant, Index size, Index ba
 }
 
 inline Index power_of_two_above(Index least) { return std::bit_ceil<std::uint64_t>(std::max<Index>(least, 1)); }
+
+inline AnyNumber any_number(kiln_dtype dtype, Scalar value) { return {Number(dtype, value).bytes}; }
 
 // Every operand has contiguous columns, or else contiguous rows.
 inline bool has_contiguous_columns(const Matrix& a) { return a.view.row_stride == 1 && a.view.row_bend == 0; }

@@ -18,7 +18,7 @@ constexpr std::array form_names{"col", "row", "mirrored", "once"};
 enum class Sharing { any, none, one_group_in_all };
 
 // Matrices up to these sizes gain less from a better division than a second launch costs.
-constexpr Index gpu_one_launch_bytes = 24 << 20, cpu_one_launch_bytes = 4 << 20;
+constexpr Index cpu_one_launch_bytes = 4 << 20, cpu_read_twice_bytes = 1 << 20, gpu_read_twice_bytes = 6 << 20;
 // The least that is worth a core.
 constexpr Index core_bytes = 256 << 10;
 
@@ -84,7 +84,8 @@ Division divide_among_items(const Plan& plan, const Product& product, const Kern
   const Index units = plan.machine().compute_units, teams = divide_up(a.rows, item_outputs);
   const Index patches = divide_up(band_width(a), item_terms);
   const Index ways = std::clamp<Index>(units * kernel.variant.constant("items_per_unit") / teams, 1, patches);
-  const bool small = product.bytes() <= gpu_one_launch_bytes;
+  const bool small = product.bytes() <= kernel.variant.constant("one_launch_bytes");
+  const Index enough_groups = units * kernel.variant.constant("fill_percent") / 100;
   constexpr Index warp = 32;
 
   Index along = 0, sharers = 0;
@@ -93,7 +94,7 @@ Division divide_among_items(const Plan& plan, const Product& product, const Kern
     along = scales_columns ? kernel.group / sharers : sharers;
   } else if (scales_columns) {
     along = std::min({warp, power_of_two_above(teams), power_of_two_above(band_width(a) / (4 * kernel.lanes))});
-    const auto starves_device = [&] { return kernel.group / along < ways && divide_up(teams, along) < 2 * units; };
+    const auto starves_device = [&] { return kernel.group / along < ways && divide_up(teams, along) < enough_groups; };
     while ((small || sharing == Sharing::none) && along > 2 && starves_device()) along /= 2;
     sharers = std::min(kernel.group / along, power_of_two_above(ways));
   } else if (kernel.form == Form::once) {
@@ -105,7 +106,9 @@ Division divide_among_items(const Plan& plan, const Product& product, const Kern
   const Index block = kernel.group / sharers * item_outputs, step = sharers * item_terms;
   const Index depth = block_depth(a, kernel, block), steps = divide_up(depth, step);
   const Index wanted = (a.is_general() ? ways : 2 * ways) / sharers;
-  const bool one_chunk = sharing != Sharing::any || (small && steps <= 8 && kernel.form != Form::once);
+  const bool fills_device = a.is_general() && divide_up(a.rows, block) >= enough_groups;
+  const bool one_chunk =
+      sharing != Sharing::any || (small && kernel.form != Form::once && (steps <= 8 || fills_device));
   Division division =
       divided(a, block, cut(depth, one_chunk ? 1 : std::min({wanted, divide_up(steps, 2), max_groups_yz}), step));
   division.row_shift = shift_of(along);
@@ -128,8 +131,8 @@ template <class... More>
 void launch(Plan& plan, Variant variant, const char* name, Groups groups, const Product& product,
             const Division& division, Buffer workspace, const More&... more) {
   const auto& [alpha, a, x, beta, y] = product;
-  plan.launch(variant, name, groups, division, Number(a.dtype, alpha), a.buffer, a.view, x.buffer, x.run,
-              Number(a.dtype, beta), y.buffer, y.run, workspace, more...);
+  const GemvProblem problem{any_number(a.dtype, alpha), any_number(a.dtype, beta), division, a.view, x.run, y.run};
+  plan.launch(variant, name, groups, problem, a.buffer, x.buffer, y.buffer, workspace, more...);
 }
 
 void multiply(Plan& plan, const Product& product, const Kernel& kernel, const Division& division,
@@ -170,7 +173,7 @@ void plan_mirrored(Plan& plan, const Product& product) {
   const Division division = divide(plan, product, direct, Sharing::none);
   const bool cpu = direct.group == 1;
   const bool narrow = band_width(a) <= (cpu ? division.block / 4 : 64);
-  if (!narrow && product.bytes() > (cpu ? cpu_one_launch_bytes : gpu_one_launch_bytes) / 4) {
+  if (!narrow && product.bytes() > (cpu ? cpu_read_twice_bytes : gpu_read_twice_bytes)) {
     const Kernel once(plan, a, Form::once);
     if (multiply_through_workspace(plan, product, once, divide(plan, product, once, Sharing::any))) return;
   }

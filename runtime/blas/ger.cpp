@@ -1,4 +1,5 @@
 // The level 2 routines that update a matrix.
+#include "../ger/problem.h"
 #include "division.hpp"
 #include "gemv.hpp"
 #include "routine.hpp"
@@ -52,10 +53,22 @@ void plan_rank_update(Plan& plan, const RankUpdate& update) {
   const Variant variant = plan.select(ger_family, {axis(a.dtype), size("m", a.rows), size("n", a.cols)});
   const Tiles tiles =
       variant.constant("group_items") == 1 ? divide_among_cores(plan, variant, a) : divide_among_items(variant, a);
-  plan.launch(variant, "update", {divide_up(a.cols, tiles.block) * tiles.rows.count}, a.buffer, a.view, a.rows, a.cols,
-              tiles.block, tiles.rows.length, static_cast<std::uint32_t>(tiles.rows.count), tiles.row_shift, rank,
-              Number(a.dtype, alpha), Number(a.dtype, beta), x.buffer, x.run, y.buffer, y.run, int{x.conjugate},
-              int{y.conjugate});
+  const GerProblem problem{.alpha = any_number(a.dtype, alpha),
+                           .beta = any_number(a.dtype, beta),
+                           .a = a.view,
+                           .x = x.run,
+                           .y = y.run,
+                           .rows = a.rows,
+                           .cols = a.cols,
+                           .block = tiles.block,
+                           .span = tiles.rows.length,
+                           .chunks = static_cast<unsigned>(tiles.rows.count),
+                           .row_shift = tiles.row_shift,
+                           .rank = rank,
+                           .conjugate_rows = x.conjugate,
+                           .conjugate_cols = y.conjugate};
+  plan.launch(variant, "update", {divide_up(a.cols, tiles.block) * tiles.rows.count}, problem, a.buffer, x.buffer,
+              y.buffer);
 }
 
 RankUpdate checked_update(const Operands& operands, kiln_scalar alpha, const kiln_vector* x, const kiln_vector* y,

@@ -12,25 +12,45 @@ constexpr Family dot_wide_family{"dot_wide", 1};
 
 Index byte_offset(const Vector& vector) { return vector.run.offset * traits(vector.dtype).size; }
 
-// One launch for a short vector or with no workspace, else two. `settings` are the family's own arguments.
-template <class... Settings>
-void plan_reduction(Plan& plan, const Family& family, const Vector& x, const Vector& y, const Vector& result,
-                    const Settings&... settings) {
-  const Variant variant = plan.select(family, {axis(x.dtype), size("n", x.size)});
-  const auto launch = [&](Pieces pieces, Index elements, const Vector& partials, Index partial_count) {
-    plan.launch(variant, "reduce", {pieces.count}, elements, pieces.length, partials.buffer, byte_offset(partials),
-                static_cast<int>(partial_count), settings..., x.size > 0 ? x.buffer : Buffer{}, x.run,
-                y.size > 0 ? y.buffer : Buffer{}, y.run, result.buffer, byte_offset(result));
-  };
+// Calls `launch(groups, stage, x, y, workspace)` once for a short vector or with no workspace, else twice.
+template <class Launcher>
+void plan_stages(Plan& plan, Variant variant, const Vector& x, const Vector& y, const Vector& result,
+                 const Launcher& launch) {
+  Stage stage{.size = x.size, .span = x.size, .x = x.run, .y = y.run, .result_offset = byte_offset(result)};
+  if (x.size == 0) return launch(1, stage, {}, {}, {});
   if (x.size > variant.constant("one_launch_size")) {
     const Pieces pieces = cut_vector(plan, variant, x.size);
-    const Scratch partials(plan, KILN_U64, divide_up(pieces.count * variant.constant("partial_bytes"), 8));
-    if (partials && pieces.count > 1) {
-      launch(pieces, x.size, partials.vector(), 0);
-      return launch({1, 0}, 0, partials.vector(), pieces.count);
+    const Scratch scratch(plan, KILN_U64, divide_up(pieces.count * variant.constant("partial_bytes"), 8));
+    if (scratch && pieces.count > 1) {
+      const Vector partials = scratch.vector();
+      stage.span = pieces.length;
+      stage.partials_offset = byte_offset(partials);
+      launch(pieces.count, stage, x.buffer, y.buffer, partials.buffer);
+      const Stage merging{.result_offset = stage.result_offset,
+                          .partials_offset = stage.partials_offset,
+                          .partial_count = pieces.count};
+      return launch(1, merging, {}, {}, partials.buffer);
     }
   }
-  launch({1, x.size}, x.size, no_vector, 0);
+  launch(1, stage, x.buffer, y.buffer, {});
+}
+
+void plan_reduction(Plan& plan, const Reduction& what, const Vector& x, const Vector& y, const Vector& result) {
+  const Variant variant = plan.select(reduce_family, {axis(x.dtype), size("n", x.size)});
+  plan_stages(plan, variant, x, y, result,
+              [&](Index groups, const Stage& stage, Buffer left, Buffer right, Buffer workspace) {
+                plan.launch(variant, "reduce", {groups}, ReduceProblem{stage, what}, left, right,
+                            groups == 1 ? result.buffer : Buffer{}, workspace);
+              });
+}
+
+void plan_wide_dot(Plan& plan, double start, const Vector& x, const Vector& y, const Vector& result) {
+  const Variant variant = plan.select(dot_wide_family, {axis(x.dtype)});
+  plan_stages(plan, variant, x, y, result,
+              [&](Index groups, const Stage& stage, Buffer left, Buffer right, Buffer workspace) {
+                plan.launch(variant, "reduce", {groups}, stage, left, right, result.buffer, workspace, start,
+                            static_cast<int>(traits(result.dtype).size));
+              });
 }
 
 // The order of the terms is free, so a negative stride gives the bits that its absolute value gives.
@@ -44,7 +64,7 @@ kiln_status run_sum(const kiln_call* call, ReduceOperation operation, const kiln
     const Vector terms = operands.vector('x', x), slot = operands.slot('r', result);
     require_plain_vector('x', terms, terms.dtype, terms.size);
     require_vector('r', slot, operation == REDUCE_SUM ? terms.dtype : traits(terms.dtype).real, 1);
-    plan_reduction(plan, reduce_family, ascending(terms), no_vector, slot, Reduction{operation});
+    plan_reduction(plan, {operation}, ascending(terms), no_vector, slot);
   });
 }
 
@@ -58,7 +78,7 @@ kiln_status kiln_dot(const kiln_call* call, const kiln_vector* x, const kiln_vec
     const Vector left = operands.vector('x', x), right = operands.vector('y', y), slot = operands.slot('r', result);
     require_vector('y', right, left.dtype, left.size);
     require_vector('r', slot, left.dtype, 1);
-    plan_reduction(plan, reduce_family, left, right, slot, Reduction{REDUCE_DOT, left.conjugate, right.conjugate});
+    plan_reduction(plan, {REDUCE_DOT, left.conjugate, right.conjugate}, left, right, slot);
   });
 }
 
@@ -70,7 +90,7 @@ kiln_status kiln_dot_wide(const kiln_call* call, double start, const kiln_vector
     require_vector('y', right, left.dtype, left.size);
     require(slot.dtype == KILN_F32 || slot.dtype == KILN_F64, KILN_INVALID_ARGUMENT, 'r',
             "its dtype is not f32 or f64");
-    plan_reduction(plan, dot_wide_family, left, right, slot, start, static_cast<int>(traits(slot.dtype).size));
+    plan_wide_dot(plan, start, left, right, slot);
   });
 }
 
@@ -102,6 +122,6 @@ kiln_status kiln_find(const kiln_call* call, kiln_extreme extreme, const kiln_ve
                            .sign = extreme == KILN_AMAX || extreme == KILN_MAX ? 1 : -1,
                            .base = keys.size > 0 ? base : 0,
                            .index_bytes = static_cast<int>(traits(slot.dtype).size)};
-    plan_reduction(plan, reduce_family, keys, no_vector, slot, search);
+    plan_reduction(plan, search, keys, no_vector, slot);
   });
 }

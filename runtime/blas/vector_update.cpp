@@ -11,16 +11,11 @@ namespace {
 constexpr Family update_family{"update", 1};
 constexpr Family rotation_family{"rotation", 1};
 
-struct BatchItem {
-  Index x_offset, y_offset;
-  std::array<std::byte, 16> alpha;
-};
-
 struct Update {
   UpdateOperation operation;
   Vector y, x = no_vector, z = no_vector;
   Scalar alpha = 0, beta = 0;
-  std::span<const BatchItem> batch = {};
+  std::span<const UpdateItem> batch = {};
 };
 
 void plan_update(Plan& plan, const Update& update) {
@@ -32,9 +27,17 @@ void plan_update(Plan& plan, const Update& update) {
   const Index items = std::max<Index>(std::ssize(batch), 1);
   const Pieces pieces = in_order ? Pieces{1, y.size} : cut_vector(plan, variant, y.size, items);
   const Buffer table = batch.empty() ? Buffer{} : plan.table(std::as_bytes(batch));
-  plan.launch(variant, "update", {pieces.count * items}, static_cast<int>(operation), y.size, pieces.length,
-              static_cast<std::uint32_t>(pieces.count), int{in_order}, Number(y.dtype, alpha), Number(y.dtype, beta),
-              x.buffer, x.run, y.buffer, y.run, z.buffer, z.run, table);
+  const UpdateProblem problem{.alpha = any_number(y.dtype, alpha),
+                              .beta = any_number(y.dtype, beta),
+                              .size = y.size,
+                              .span = pieces.length,
+                              .x = x.run,
+                              .y = y.run,
+                              .z = z.run,
+                              .operation = operation,
+                              .in_order = in_order,
+                              .pieces = static_cast<unsigned>(pieces.count)};
+  plan.launch(variant, "update", {pieces.count * items}, problem, x.buffer, y.buffer, z.buffer, table);
 }
 
 Vector plain_vector(const Operands& operands, char name, const kiln_vector* given) {
@@ -134,9 +137,9 @@ kiln_status kiln_axpy_batched(const kiln_call* call, int64_t count, const kiln_s
     const Vector to = operands.vectors('y', y, Access::write, {y_offsets, items});
     require_plain_vector('x', from, from.dtype, from.size);
     require_plain_vector('y', to, from.dtype, from.size);
-    std::vector<BatchItem> batch(items);
+    std::vector<UpdateItem> batch(items);
     for (std::size_t i = 0; i < items; ++i) {
-      batch[i] = {x_offsets[i], y_offsets[i], Number(to.dtype, scalar(to.dtype, alphas[i])).bytes};
+      batch[i] = {any_number(to.dtype, scalar(to.dtype, alphas[i])), x_offsets[i], y_offsets[i]};
     }
     if (count > 0) plan_update(plan, {.operation = UPDATE_AXPY, .y = to, .x = from, .batch = batch});
   });

@@ -53,10 +53,10 @@ INLINE void multiply_columns(Task task, Source a, Range outputs, Range rows, Lan
 }
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMV_ARGUMENTS) {
-  const Task task = GEMV_TASK;
-  const Range outputs = piece_of(all_outputs(task), folded_group(), division.block);
-  Source matrix = FORM_ROW ? source(a, transposed(view), division.depth, division.outputs)
-                           : source(a, view, division.outputs, division.depth);
+  const Task task = task_of(problem, a, x, y, workspace);
+  const Range outputs = piece_of(all_outputs(task), folded_group(), task.division.block);
+  Source matrix = FORM_ROW ? source(a, transposed(task.view), task.division.depth, task.division.outputs)
+                           : source(a, task.view, task.division.outputs, task.division.depth);
   matrix.view = swept(matrix.view);
   // The last panel may reach past the outputs.
   Lanes sums[(STRETCH + PANEL) / LANES + 1];
@@ -65,8 +65,8 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMV_ARGUM
   if (FORM_COL || FORM_MIRRORED) {
     Range cols = overlap(touched_cols(matrix.view, outputs), all_terms(task));
     if (FORM_MIRRORED)
-      cols = overlap(cols, view.lowest == 0 ? (Range){0, outputs.begin} : (Range){outputs.end, cols.end});
-    scale_columns(task, matrix, outputs, piece_of(cols, get_group_id(1), division.span), sums);
+      cols = overlap(cols, task.view.lowest == 0 ? (Range){0, outputs.begin} : (Range){outputs.end, cols.end});
+    scale_columns(task, matrix, outputs, piece_of(cols, get_group_id(1), task.division.span), sums);
   }
   if (!FORM_COL) {
     const Range rows =

@@ -2,7 +2,7 @@
 #ifndef KILN_GEMV_DIVISION_H
 #define KILN_GEMV_DIVISION_H
 
-#include "layout.h"
+#include "any_number.h"
 
 // Dimension 0 of a launch counts blocks of outputs, and dimension 1 chunks of the sum that gives an output. With
 // workspace, groups leave their sums there and the `gemv_finish` family adds them up; without, there is one chunk.
@@ -19,5 +19,12 @@ typedef struct {
   // On a GPU, 2^row_shift neighbouring work-items lie along a column, and 2^sharer_shift share an output.
   int row_shift, sharer_shift;
 } Division;
+
+typedef struct {
+  AnyNumber alpha, beta;
+  Division division;
+  View a;
+  Run x, y;
+} GemvProblem;
 
 #endif

@@ -29,7 +29,7 @@ INLINE Simd add_up(Task task, Index first, int sharer, int sharers) {
 }
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void finish(GEMV_ARGUMENTS, int vectors) {
-  const Task task = GEMV_TASK;
+  const Task task = task_of(problem, a, x, y, workspace);
   const Range outputs = piece_of(all_outputs(task), get_group_id(0), vectors * LANES);
 #if KILN_CPU
   for (Index first = outputs.begin; first < outputs.end; first += LANES)

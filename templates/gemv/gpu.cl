@@ -1,5 +1,5 @@
 // A work-item multiplies a patch at a time, with all of the patch's loads in flight together.
-#define PANEL (sizeof(Number) == 16 ? 4 : IS_NARROW ? 16 : 8)
+#define PANEL (sizeof(Number) == 16 ? 4 : IS_NARROW && SCALES_COLUMNS ? 16 : 8)
 #define SCALES_COLUMNS (FORM_COL || FORM_MIRRORED)
 #include "task.h"
 
@@ -10,7 +10,9 @@ enum {
   panel_cols = PANEL,
   items_per_unit = UNIT_ITEMS,
   in_place_order = 128,
-  once_row_items = 16
+  once_row_items = 16,
+  one_launch_bytes = ONE_LAUNCH_MIB << 20,
+  fill_percent = FILL
 };
 
 #define ITEM_OUTPUTS (SCALES_COLUMNS ? LANES : PANEL)
@@ -187,6 +189,20 @@ INLINE void leave_row_sums(Task task, Rows rows, Range step, int parity, Simd ow
   }
 }
 
+// Starts a later patch on its way to the second-level cache, so that memory stays busy while the group computes.
+INLINE void prefetch_patch(Task task, Panel panel, Index row) {
+#ifdef __NVPTX__
+  if (!is_whole(panel, row, 1)) return;
+  const __global Element* first = task.a + panel.start + row;
+  Index stride = afresh(panel.stride);
+  UNROLL
+  for (int col = 0; col < PANEL; ++col) {
+    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(first));
+    first += stride += panel.bend;
+  }
+#endif
+}
+
 // A team of work-items takes one panel, and goes down its rows.
 INLINE void multiply_block(Task task, Index first_output, __local Number* sums) {
   const View view = swept(FORM_ROW ? transposed(task.view) : task.view);
@@ -203,6 +219,7 @@ INLINE void multiply_block(Task task, Index first_output, __local Number* sums) 
   int parity = 0;
   for (Index first = used.begin; first < used.end; first += rows.step, parity ^= 1) {
     product.row_sums = 0;
+    if (AHEAD) prefetch_patch(task, panel, first + rows.step + sharer * LANES);
     if (FORM_ROW || (touched.begin < first + rows.step && first < touched.end))
       multiply_any_patch(task, panel, rows, first + rows.first, &product);
 #if FORM_ONCE
@@ -222,11 +239,11 @@ INLINE void multiply_block(Task task, Index first_output, __local Number* sums) 
 // `sums` holds the block's outputs for one sharer after another. A single group reads all of x before it writes y.
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMV_ARGUMENTS) {
   __local Number sums[GROUP_SUMS + GROUP_SUMS / 32];
-  const Task task = GEMV_TASK;
-  const Range outputs = piece_of(all_outputs(task), get_group_id(0), division.block);
+  const Task task = task_of(problem, a, x, y, workspace);
+  const Range outputs = piece_of(all_outputs(task), get_group_id(0), task.division.block);
   multiply_block(task, outputs.begin, sums);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  for (int rest = GROUP_SUMS / 2; rest >= division.block; rest /= 2) {
+  for (int rest = GROUP_SUMS / 2; rest >= task.division.block; rest /= 2) {
     _Pragma("nounroll") for (int i = get_local_id(0); i < rest; i += GROUP) sums[skewed(i)] += sums[skewed(i + rest)];
     barrier(CLK_LOCAL_MEM_FENCE);
   }

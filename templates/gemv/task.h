@@ -6,10 +6,9 @@
 #include "division.h"
 #include "panel.h"
 
-#define GEMV_ARGUMENTS                                                                                         \
-  Division division, Number alpha, const __global Element *a, View view, const __global Element *x, Run x_run, \
-      Number beta, __global Element *y, Run y_run, __global Number *workspace
-#define GEMV_TASK {division, alpha, beta, a, view, input(x, x_run), y + y_run.offset, y_run.stride, workspace}
+#define GEMV_ARGUMENTS                                                                            \
+  GemvProblem problem, const __global Element *a, const __global Element *x, __global Element *y, \
+      __global Number *workspace
 
 typedef struct {
   Division division;
@@ -21,6 +20,11 @@ typedef struct {
   Index y_stride;
   __global Number* workspace;
 } Task;
+
+INLINE Task task_of(GEMV_ARGUMENTS) {
+  return (Task){problem.division,    problem.alpha.value,  problem.beta.value, a,        problem.a,
+                input(x, problem.x), y + problem.y.offset, problem.y.stride,   workspace};
+}
 
 // Whether products are conjugated when a stored column is scaled by an element of x, and when it is multiplied by x.
 // Kernels conjugate x and the sums instead of A.

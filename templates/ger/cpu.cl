@@ -38,27 +38,28 @@ INLINE void update_column(__global Element* column, int length, Index next, Term
 }
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void update(GER_ARGUMENTS) {
-  const Range own_cols = piece_of((Range){0, cols}, folded_group() / chunks, block);
-  const Range own_rows = row_chunk(view, rows, own_cols, folded_group() % chunks, span);
+  const Range own_cols = piece_of((Range){0, problem.cols}, folded_group() / problem.chunks, problem.block);
+  const Range own_rows = row_chunk(problem.a, problem.rows, own_cols, folded_group() % problem.chunks, problem.span);
   Lanes xs[longest_span / LANES], ys[longest_span / LANES];
   for (Index first = own_rows.begin; first < own_rows.end; first += longest_span) {
     const Range used = {first, min(first + longest_span, own_rows.end)};
-    stage(xs, input(x, x_run), used, conjugate_rows);
-    if (rank == 2) stage(ys, input(y, y_run), used, conjugate_rows);
-    const Range touched = overlap(own_cols, touched_cols(view, used));
+    stage(xs, input(x, problem.x), used, problem.conjugate_rows);
+    if (problem.rank == 2) stage(ys, input(y, problem.y), used, problem.conjugate_rows);
+    const Range touched = overlap(own_cols, touched_cols(problem.a, used));
     for (Index col = touched.begin; col < touched.end; ++col) {
-      const Panel panel = panel_at(view, used, col, col + 1);
+      const Panel panel = panel_at(problem.a, used, col, col + 1);
       const int length = panel.whole.end - panel.whole.begin, skipped = panel.whole.begin - first;
       __global Element* column = a + panel.start + panel.whole.begin;
-      const Number x_factor = column_factor(alpha, input(y, y_run), col, conjugate_cols);
+      const Number x_factor = column_factor(problem.alpha.value, input(y, problem.y), col, problem.conjugate_cols);
       const Number *x_rows = (const Number*)xs + skipped, *y_rows = (const Number*)ys + skipped;
-      if (rank == 1)
+      if (problem.rank == 1)
         update_column(column, length, panel.stride, (Terms){1, x_rows, 0, x_factor, 0});
       else
         update_column(column, length, panel.stride,
-                      (Terms){2, x_rows, y_rows, x_factor, column_factor(beta, input(x, x_run), col, conjugate_cols)});
+                      (Terms){2, x_rows, y_rows, x_factor,
+                              column_factor(problem.beta.value, input(x, problem.x), col, problem.conjugate_cols)});
 #if IS_COMPLEX
-      if ((view.flags & VIEW_HERMITIAN) && used.begin <= col && col < used.end) a[panel.start + col].y = 0;
+      if ((problem.a.flags & VIEW_HERMITIAN) && used.begin <= col && col < used.end) a[panel.start + col].y = 0;
 #endif
     }
   }

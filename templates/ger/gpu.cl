@@ -20,15 +20,16 @@ INLINE void add_term(Term term, Panel panel, Index row, Index first_col, int gap
 }
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(GER_ARGUMENTS) {
-  const int team = get_local_id(0) >> row_shift, item = get_local_id(0) - (team << row_shift);
-  const Index first_col = (uint)get_group_id(0) / chunks * block + team * PANEL;
-  const Range used = row_chunk(view, rows, (Range){first_col, first_col + PANEL}, (uint)get_group_id(0) % chunks, span);
-  const bool adjacent = columns_move_whole(a, view);
-  const int gap = adjacent ? 1 : 1 << row_shift;
+  const int team = get_local_id(0) >> problem.row_shift, item = get_local_id(0) - (team << problem.row_shift);
+  const Index first_col = (uint)get_group_id(0) / problem.chunks * problem.block + team * PANEL;
+  const Range used = row_chunk(problem.a, problem.rows, (Range){first_col, first_col + PANEL},
+                               (uint)get_group_id(0) % problem.chunks, problem.span);
+  const bool adjacent = columns_move_whole(a, problem.a);
+  const int gap = adjacent ? 1 : 1 << problem.row_shift;
   const Index row = used.begin + (adjacent ? item * LANES : item);
-  if (first_col >= cols || row >= used.end) return;
+  if (first_col >= problem.cols || row >= used.end) return;
 
-  const Panel panel = panel_at(view, used, first_col, cols);
+  const Panel panel = panel_at(problem.a, used, first_col, problem.cols);
   const bool whole = adjacent && is_whole(panel, row, 1);
   Simd patch[PANEL];
   if (whole) {
@@ -40,14 +41,16 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(GER_ARGU
       patch[col] = to_simd(load_spread(a + column_start(panel, col) + row, 1, gap, column_span(panel, col, row)));
   }
 
-  const int2 conjugated = (int2)(conjugate_rows, conjugate_cols);
-  add_term((Term){input(x, x_run), input(y, y_run), alpha}, panel, row, first_col, gap, conjugated, patch);
-  if (rank == 2)
-    add_term((Term){input(y, y_run), input(x, x_run), beta}, panel, row, first_col, gap, conjugated, patch);
+  const int2 conjugated = (int2)(problem.conjugate_rows, problem.conjugate_cols);
+  add_term((Term){input(x, problem.x), input(y, problem.y), problem.alpha.value}, panel, row, first_col, gap,
+           conjugated, patch);
+  if (problem.rank == 2)
+    add_term((Term){input(y, problem.y), input(x, problem.x), problem.beta.value}, panel, row, first_col, gap,
+             conjugated, patch);
 
   UNROLL
   for (int col = 0; col < PANEL; ++col) {
-    if (IS_COMPLEX && (view.flags & VIEW_HERMITIAN)) {
+    if (IS_COMPLEX && (problem.a.flags & VIEW_HERMITIAN)) {
       const Integers on_diagonal = lane_distances(gap) == nearby(first_col + col - row);
       patch[col].odd = on_diagonal.odd ? 0 : patch[col].odd;
     }

@@ -1,11 +1,8 @@
-// A += alpha x y' in the stored part of A, whose columns are contiguous. With a rank of two, A += beta y x' as well.
-// Dimension 0 of a launch counts the chunks of `span` rows in each block of `block` columns.
+// What the forms of the rank update share.
 #include "panel.h"
+#include "problem.h"
 
-#define GER_ARGUMENTS                                                                                                  \
-  __global Element *a, View view, Index rows, Index cols, Index block, Index span, uint chunks, int row_shift,         \
-      int rank, Number alpha, Number beta, const __global Element *x, Run x_run, const __global Element *y, Run y_run, \
-      int conjugate_rows, int conjugate_cols
+#define GER_ARGUMENTS GerProblem problem, __global Element *a, const __global Element *x, const __global Element *y
 
 // The element of a vector that scales a column.
 INLINE Number column_factor(Number scale, Input vector, Index col, bool conjugated) {

@@ -193,17 +193,19 @@ INLINE void write_result(Reduction what, Partial total, __global uchar* result) 
   }
 }
 
-// Offsets into `workspace` and `result` count bytes.
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(STAGE_ARGUMENTS, Reduction what,
-                                                                        const __global Element* x, Run x_run,
-                                                                        const __global Element* y, Run y_run,
-                                                                        __global uchar* result, Index result_offset) {
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(ReduceProblem problem,
+                                                                        const __global Element* x,
+                                                                        const __global Element* y,
+                                                                        __global uchar* result,
+                                                                        __global uchar* workspace) {
+  const Stage stage = problem.stage;
+  const Reduction what = problem.what;
   __local Partial shared[GROUP];
-  const Task task = {what, input(x, x_run), input(y, y_run)};
-  Partial total = reduce_range(task, piece_of((Range){0, size}, get_group_id(0), span));
-  if (is_search(task) && size > 0 && get_group_id(0) == 0 && get_local_id(0) == 0) {
+  const Task task = {what, input(x, stage.x), input(y, stage.y)};
+  Partial total = reduce_range(task, piece_of((Range){0, stage.size}, get_group_id(0), stage.span));
+  if (is_search(task) && stage.size > 0 && get_group_id(0) == 0 && get_local_id(0) == 0) {
     const Lanes first = {search_keys(what, broadcast(input_at(task.x, 0)))};
     if (isnan(real_part(first.at[0]))) total = (Partial){from_real(INFINITY), 0, 0, 0};
   }
-  if (finish_stage(task, &total, shared, STAGE_CALL)) write_result(what, total, result + result_offset);
+  if (finish_stage(task, &total, shared, stage, workspace)) write_result(what, total, result + stage.result_offset);
 }

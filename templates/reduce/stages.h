@@ -4,14 +4,12 @@
 
 enum { partial_bytes = sizeof(Partial) };
 
-#define STAGE_ARGUMENTS Index size, Index span, __global uchar *workspace, Index workspace_offset, int partial_count
-
 // Adds the partials of the first launch to each work-item's own, then merges those. Returns true in the work-item that
 // then holds the result.
-INLINE bool finish_stage(Task task, Partial* own, __local Partial* shared, STAGE_ARGUMENTS) {
-  __global Partial* partials = (__global Partial*)(workspace + workspace_offset);
+INLINE bool finish_stage(Task task, Partial* own, __local Partial* shared, Stage stage, __global uchar* workspace) {
+  __global Partial* partials = (__global Partial*)(workspace + stage.partials_offset);
   const int id = get_local_id(0);
-  _Pragma("unroll 4") for (int i = id; i < partial_count; i += GROUP)* own = merge(task, *own, partials[i]);
+  _Pragma("unroll 4") for (int i = id; i < stage.partial_count; i += GROUP)* own = merge(task, *own, partials[i]);
 #if GROUP > 1
   // Two rounds of 16 cost fewer barriers than a tree.
   shared[id] = *own;
@@ -28,5 +26,3 @@ INLINE bool finish_stage(Task task, Partial* own, __local Partial* shared, STAGE
   partials[get_group_id(0)] = *own;
   return false;
 }
-
-#define STAGE_CALL size, span, workspace, workspace_offset, partial_count

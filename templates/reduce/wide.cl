@@ -1,6 +1,7 @@
 // start + x'y for float vectors, summed in double.
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #include "access.h"
+#include "operation.h"
 
 #if KILN_CPU
 #define GROUP 1
@@ -28,14 +29,14 @@ INLINE Partial merge(Task task, Partial a, Partial b) { return a + b; }
 
 #include "stages.h"
 
-// Offsets into `workspace` and `result` count bytes.
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(STAGE_ARGUMENTS, double start, int result_bytes,
-                                                                        const __global Element* x, Run x_run,
-                                                                        const __global Element* y, Run y_run,
-                                                                        __global uchar* result, Index result_offset) {
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(Stage stage, const __global Element* x,
+                                                                        const __global Element* y,
+                                                                        __global uchar* result,
+                                                                        __global uchar* workspace, double start,
+                                                                        int result_bytes) {
   __local Partial shared[GROUP];
-  const Task task = {input(x, x_run), input(y, y_run)};
-  const Range range = piece_of((Range){0, size}, get_group_id(0), span);
+  const Task task = {input(x, stage.x), input(y, stage.y)};
+  const Range range = piece_of((Range){0, stage.size}, get_group_id(0), stage.span);
   union {
     Doubles all;
     double at[WIDTH];
@@ -56,7 +57,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(STAGE_AR
   Partial total = 0;
   UNROLL
   for (int i = 0; i < WIDTH; ++i) total += sums.at[i];
-  if (!finish_stage(task, &total, shared, STAGE_CALL)) return;
-  if (result_bytes == 4) *(__global float*)(result + result_offset) = start + total;
-  if (result_bytes == 8) *(__global double*)(result + result_offset) = start + total;
+  if (!finish_stage(task, &total, shared, stage, workspace)) return;
+  if (result_bytes == 4) *(__global float*)(result + stage.result_offset) = start + total;
+  if (result_bytes == 8) *(__global double*)(result + stage.result_offset) = start + total;
 }

@@ -37,18 +37,26 @@ INLINE void post(volatile __global uint* word, uint value) { atomic_xchg(word, v
 typedef union {
   Element at[ORDER];
   ushort words[ORDER * WORDS];
-} Unknowns;
+} __attribute__((aligned(16))) Unknowns;
+
+// STEP numbers that load together.
+typedef struct {
+  Number at[STEP];
+} __attribute__((aligned(16))) Several;
+
+#define STEPS (ORDER / STEP)
 
 typedef struct {
-  Number triangle[ORDER * (ORDER + 1) / 2];  // by columns
-  Number reciprocals[ORDER];
+  Several triangle[ORDER * (STEPS + 1) / 2];  // for each step, its columns in each row from its first on
+  Several reciprocals[STEPS], rests[STEPS];
   Number sums[SHARERS][ORDER];
-  Number rests[ORDER];
   Unknowns arrived[2], solved;
   uint block;
 } Shared;
 
-INLINE int in_triangle(int row, int col) { return row + col * (2 * ORDER - 1 - col) / 2; }
+INLINE __local Several* in_triangle(__local Shared* shared, int row, int step) {
+  return shared->triangle + row + step * (2 * ORDER - STEP - step * STEP) / 2;
+}
 
 // A work-item's elements of a tile lie in one row, SHARERS apart, and neighbours read neighbouring addresses.
 typedef struct {
@@ -83,7 +91,8 @@ INLINE void load_triangle(const __global Element* a, View tile, Place place, int
   for (int i = 0; i < TERMS; ++i) {
     const int col = place.sharer + i * SHARERS;
     const bool one = col == place.row && (unit || !exists);
-    if (col <= place.row) shared->triangle[in_triangle(place.row, col)] = one ? from_real(1) : terms.at[i];
+    if (col / STEP <= place.row / STEP)
+      in_triangle(shared, place.row, col / STEP)->at[col % STEP] = one ? from_real(1) : terms.at[i];
   }
 }
 
@@ -98,54 +107,55 @@ INLINE void await(__global uint* words, __local Unknowns* unknowns) {
 
 // What one step needs of the triangle: its own corner, and the columns in the work-item's row.
 typedef struct {
-  Number corner[STEP][STEP], reciprocals[STEP], row[STEP];
+  Several corner[STEP], reciprocals, row;
 } Step;
 
-INLINE Step load_step(const __local Shared* shared, int first, int row) {
-  Step step;
+INLINE Step load_step(__local Shared* shared, int number, int row) {
+  const __local Several* corner = in_triangle(shared, number * STEP, number);
+  Step loaded;
   UNROLL
-  for (int j = 0; j < STEP; ++j) {
-    const __local Number* column = shared->triangle + in_triangle(0, first + j);
-    UNROLL
-    for (int i = j; i < STEP; ++i) step.corner[i][j] = column[first + i];
-    step.reciprocals[j] = shared->reciprocals[first + j];
-    step.row[j] = column[max(row, first + j)];
-  }
-  return step;
+  for (int i = 0; i < STEP; ++i) loaded.corner[i] = corner[i];
+  loaded.reciprocals = shared->reciprocals[number];
+  loaded.row = corner[row - number * STEP];
+  return loaded;
 }
 
-// `band` counts the stored diagonals below the main one.
-INLINE void substitute(const Step* step, const __local Number* rests, int band, bool unit, bool quick, Number* x) {
+// Finds the step's unknowns, and returns what is left of the row's right-hand side. `band` counts the stored diagonals
+// below the main one, and `depth` the row's distance from the step's first. A quick step multiplies zeros too.
+INLINE Number substitute(const Step* part, Several rests, Number own, int depth, int band, bool unit, bool quick,
+                         Several* x) {
   UNROLL
   for (int i = 0; i < STEP; ++i) {
-    Number rest = rests[i];
+    Number rest = rests.at[i];
     UNROLL
     for (int j = 0; j < i; ++j) {
-      if (quick || i - j <= band) rest = times_plus(-step->corner[i][j], x[j], rest);
+      if (quick || i - j <= band) rest = times_plus(-part->corner[i].at[j], x->at[j], rest);
     }
-    const Number d = step->corner[i][i];
-    x[i] = as_stored(quick ? quick_quotient(rest, d, step->reciprocals[i]) : unit ? rest : quotient(rest, d));
+    const Number d = part->corner[i].at[i];
+    x->at[i] = as_stored(quick ? quick_quotient(rest, d, part->reciprocals.at[i]) : unit ? rest : quotient(rest, d));
+    if (quick || depth - i <= band) own = times_plus(-part->row.at[i], x->at[i], own);
   }
+  return own;
 }
 
-// The first ORDER work-items hold a row each. A quick step multiplies zeros too, but then anything that is not finite
-// reaches its last unknown, and the step is done again with care.
+// The first ORDER work-items hold a row each. Whatever is not finite in a quick step reaches its last unknown, and the
+// step is then done again with care.
 INLINE void solve_triangle(Number rest, int band, bool unit, int rows, __local Shared* shared) {
   const int row = get_local_id(0);
-  for (int first = 0; first < rows; first += STEP) {
-    const bool active = first <= row && row < ORDER;
-    if (active && row < first + STEP) shared->rests[row] = rest;
+  for (int number = 0; number * STEP < rows; ++number) {
+    const int depth = row - number * STEP;
+    const bool active = depth >= 0 && row < ORDER;
+    if (0 <= depth && depth < STEP) shared->rests[number].at[depth] = rest;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!active) continue;
-    const Step step = load_step(shared, first, row);
-    Number x[STEP];
-    substitute(&step, shared->rests + first, band, unit, true, x);
-    if (!is_finite(x[STEP - 1])) substitute(&step, shared->rests + first, band, unit, false, x);
+    const Several rests = shared->rests[number];
+    const Step part = load_step(shared, number, row);
+    Several x;
+    const Number quick_rest = substitute(&part, rests, rest, depth, band, unit, true, &x);
+    rest = is_finite(x.at[STEP - 1]) ? quick_rest : substitute(&part, rests, rest, depth, band, unit, false, &x);
+    if (depth > 0) continue;
     UNROLL
-    for (int j = 0; j < STEP; ++j) {
-      if (row - first - j <= band) rest = times_plus(-step.row[j], x[j], rest);
-      if (row == first + j) shared->solved.at[row] = to_element(x[j]);
-    }
+    for (int i = 0; i < STEP; ++i) shared->solved.at[number * STEP + i] = to_element(x.at[i]);
   }
 }
 
@@ -166,7 +176,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void solve(const __g
   Number rest = id < rows ? conjugate_if(conjugated, to_number(*own)) : from_real(0);
   load_triangle(a, moved(view, first, first), place, rows, &shared);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (id < ORDER) shared.reciprocals[id] = safe_reciprocal(shared.triangle[in_triangle(id, id)]);
+  if (id < ORDER)
+    shared.reciprocals[id / STEP].at[id % STEP] = safe_reciprocal(in_triangle(&shared, id, id / STEP)->at[id % STEP]);
 
   Number sum = from_real(0);
   for (Index col = max(first - view.highest, (Index)0) / ORDER * ORDER; col < first; col += ORDER) {

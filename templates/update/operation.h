@@ -2,6 +2,8 @@
 #ifndef KILN_UPDATE_OPERATION_H
 #define KILN_UPDATE_OPERATION_H
 
+#include "any_number.h"
+
 typedef enum {
   UPDATE_ZERO,         // y = 0
   UPDATE_COPY,         // y = x
@@ -13,5 +15,19 @@ typedef enum {
   UPDATE_ROTATE,       // x, y = alpha x + beta y, alpha y - beta x
   UPDATE_ROTATE_BY_Z   // x, y = H (x, y), where z holds H as rotmg writes it
 } UpdateOperation;
+
+typedef struct {
+  AnyNumber alpha, beta;
+  Index size, span;  // the elements in all, and those of one group
+  Run x, y, z;
+  int operation;
+  int in_order;     // one group takes the elements one by one, as an output with a stride of zero needs
+  unsigned pieces;  // the groups of one item of a batch
+} UpdateProblem;
+
+typedef struct {
+  AnyNumber alpha;
+  Index x_offset, y_offset;
+} UpdateItem;
 
 #endif

@@ -17,11 +17,6 @@ enum {
 };
 
 typedef struct {
-  Index x_offset, y_offset;
-  Number alpha __attribute__((aligned(16)));
-} BatchItem;
-
-typedef struct {
   int operation;
   Number alpha, beta;
   Real4 rotation;  // by columns
@@ -69,21 +64,26 @@ INLINE void apply(Task task, Stored* stored_x, Stored* stored_y, Stored z) {
 // Every load of x and y comes before the first store, so that they are all in flight together.
 INLINE void update_step(Task task, Range range, bool whole) {
   const int vectors = whole ? VECTORS : SPREAD_VECTORS, own = get_local_id(0) * (whole ? LANES : 1);
-  const int rest = KILN_CPU ? 1 : (int)(range.end - range.begin) - own;
+  const int length = KILN_CPU ? 1 : range.end - range.begin, rest = length - own;
+  const bool reads_x =
+      task.operation != UPDATE_ZERO && task.operation != UPDATE_SCALE && task.operation != UPDATE_SCALE_PARTS;
   const bool reads_y = task.operation > UPDATE_COPY && !(task.operation == UPDATE_PRODUCT && is_zero(task.beta));
   const bool writes_x = task.operation == UPDATE_SWAP || task.operation == UPDATE_ROTATE;
   Stored x[VECTORS], y[VECTORS];
   UNROLL
   for (int v = 0; v < vectors; ++v) {
     const int skipped = v * GROUP * LANES;
-    x[v] = task.x ? load(task.x, task.x_stride, range.begin + own + skipped, rest - skipped, whole) : (Stored)0;
+    if (!whole && v > 0 && skipped >= length) break;
+    x[v] = reads_x ? load(task.x, task.x_stride, range.begin + own + skipped, rest - skipped, whole) : (Stored)0;
     y[v] = reads_y ? load(task.y, task.y_stride, range.begin + own + skipped, rest - skipped, whole) : (Stored)0;
   }
   UNROLL
   for (int v = 0; v < vectors; ++v) {
     const int skipped = v * GROUP * LANES;
+    if (!whole && v > 0 && skipped >= length) break;
     const Index i = range.begin + own + skipped;
-    apply(task, &x[v], &y[v], task.z ? load(task.z, task.z_stride, i, rest - skipped, whole) : (Stored)0);
+    apply(task, &x[v], &y[v],
+          task.operation == UPDATE_PRODUCT ? load(task.z, task.z_stride, i, rest - skipped, whole) : (Stored)0);
     store(task.y, task.y_stride, i, rest - skipped, whole, y[v]);
     if (writes_x) store(task.x, task.x_stride, i, rest - skipped, whole, x[v]);
   }
@@ -109,33 +109,39 @@ INLINE bool read_rotation(const __global Element* parameters, Real4* rotation) {
   return true;
 }
 
-// An operand that the operation does not use is null. With `batch`, each item has `pieces` groups. With `in_order`, one
-// group takes the elements one by one, as an output with a stride of zero needs.
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(
-    int operation, Index size, Index span, uint pieces, int in_order, Number alpha, Number beta, __global Element* x,
-    Run x_run, __global Element* y, Run y_run, const __global Element* z, Run z_run, const __global BatchItem* batch) {
-  // PoCL's work-items share one copy of a struct argument, so none is changed.
-  const uint number = batch ? (uint)get_group_id(0) / pieces : 0, piece = get_group_id(0) - number * pieces;
-  const BatchItem item = batch ? batch[number] : (BatchItem){0, 0, alpha};
-  if (batch && is_zero(item.alpha)) return;
-  Task task = {.operation = operation,
-               .alpha = item.alpha,
+// An operand that the operation does not use is null, and so is `batch` for a single update.
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(UpdateProblem problem, __global Element* x,
+                                                                        __global Element* y, const __global Element* z,
+                                                                        const __global UpdateItem* batch) {
+  const uint number = batch ? (uint)get_group_id(0) / problem.pieces : 0;
+  const Number alpha = batch ? batch[number].alpha.value : problem.alpha.value, beta = problem.beta.value;
+  if (batch && is_zero(alpha)) return;
+  Task task = {.operation = problem.operation,
+               .alpha = alpha,
                .beta = beta,
                .rotation = (Real4)(real_part(alpha), -real_part(beta), real_part(beta), real_part(alpha)),
-               .x = x + x_run.offset + item.x_offset,
-               .y = y + y_run.offset + item.y_offset,
-               .z = z + z_run.offset,
-               .x_stride = x_run.stride,
-               .y_stride = y_run.stride,
-               .z_stride = z_run.stride};
-  if (operation == UPDATE_ROTATE_BY_Z) {
+               .x = x + problem.x.offset + (batch ? batch[number].x_offset : 0),
+               .y = y + problem.y.offset + (batch ? batch[number].y_offset : 0),
+               .z = z + problem.z.offset,
+               .x_stride = problem.x.stride,
+               .y_stride = problem.y.stride,
+               .z_stride = problem.z.stride};
+  if (task.operation == UPDATE_ROTATE_BY_Z) {
     if (!read_rotation(task.z, &task.rotation)) return;
     task.operation = UPDATE_ROTATE;
     task.z = 0;
   }
 
-  // In a CPU's cache, choosing the operation takes as long as doing it, so the commonest gets loops of its own.
-  const Range range = piece_of((Range){0, size}, piece, span);
-  if (KILN_CPU && task.operation == UPDATE_AXPY && task.x && !task.z) return update_range(task, range, in_order);
-  update_range(task, range, in_order);
+  const Range range = piece_of((Range){0, problem.size}, get_group_id(0) - number * problem.pieces, problem.span);
+#if KILN_CPU
+  // Choosing the operation takes a core as long as doing it, so each gets loops of its own.
+  const int chosen = task.operation;
+  UNROLL
+  for (int operation = UPDATE_ZERO; operation <= UPDATE_ROTATE; ++operation) {
+    task.operation = operation;
+    if (operation == chosen) update_range(task, range, problem.in_order);
+  }
+#else
+  update_range(task, range, problem.in_order);
+#endif
 }
