@@ -19,10 +19,11 @@ expect() {
   grep -qE -- "$1" "${2:-out}" || { echo "FAILED: ${2:-out} lacks $1" && exit 1; }
 }
 
-run 0 --peers openblas --json results.json '[s|z]gemm:NT:33x20x9' dtrsm:RUTN:20 hdot:100
+run 0 --peers openblas --json results.json '[s|z]gemm:NT:33x20x9' dtrsm:RUTN:20 cgemm:CN:5x4x3,batch=6 hdot:100
 expect '^zgemm:NT:33x20x9 +[0-9.]+ +[0-9.]+ GF/s +[0-9.]+ +[0-9.]+x$'
+expect '^cgemm:CN:5x4x3,batch=6 .* GF/s +[0-9.]+ +[0-9.]+x$'
 expect '^hdot:100 .* GB/s +- *$'
-expect 'Against OpenBLAS: geometric mean [0-9.]+x, slower in . of 3'
+expect 'Against OpenBLAS: geometric mean [0-9.]+x, slower in . of 4'
 
 run 0 --from results.json --chart chart.svg dtrsm:RUTN:20
 expect '>dtrsm RUTN 20<' chart.svg
@@ -33,7 +34,7 @@ expect '^sgemm:16 .* gemm/packed.f32'
 run 0 --peers none --interface clblast --first-call saxpy:100
 expect '^saxpy:100 +[0-9.]+ +empty cache'
 
-run 0 --list gemm routines gpu cpu
+run 0 --list gemm routines gpu cpu small
 expect '^sconvgemm:'
 
 LD_PRELOAD=$faulty run 1 --peers none scopy:100 sswap:100 sgemm:8,pad=-1 saxpy:100

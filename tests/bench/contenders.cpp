@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "cublas.hpp"
+#include "openblas.hpp"
 #include "results.hpp"
 
 namespace kiln::test {
@@ -16,7 +17,7 @@ std::unique_ptr<Library> open_beside(const std::string& name, const Settings& se
   constexpr cl_uint kNvidia = 0x10de;
   if (name == "cuBLAS") return device.info<cl_uint>(CL_DEVICE_VENDOR_ID) == kNvidia ? open_cublas() : nullptr;
   const bool on_host = device.is_cpu() || settings.interface == "cblas" || settings.interface == "fortran";
-  if (name == "OpenBLAS") return on_host ? open_peer("cblas", device, "libopenblas.so.0") : nullptr;
+  if (name == "OpenBLAS") return on_host ? open_openblas(device) : nullptr;
   return open_peer("clblast", device, "libclblast.so.1");
 }
 

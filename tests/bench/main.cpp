@@ -18,7 +18,7 @@ constexpr const char* kUsage = R"(usage: kiln-bench [OPTION...] CASE-OR-SUITE...
 
 Times Kiln beside other BLAS libraries, and checks what it times.
 Cases look like sgemm:NT:4095x4097x4093, dtrsm:LLNN:2048 or '[s|d]gemm:NN:32,batch=1000'.
-The suites are gemm, routines, gpu and cpu.
+The suites are gemm, routines, gpu, cpu and small.
 )";
 
 options::options_description describe_options(Settings& settings) {
@@ -53,12 +53,17 @@ Results load(const std::string& path) {
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
   std::ostringstream text;
   text << file.rdbuf();
-  return results_from_json(text.str());
+  try {
+    return results_from_json(text.str());
+  } catch (const std::exception& error) {
+    throw std::invalid_argument(path + " does not hold results of kiln-bench: " + error.what());
+  }
 }
 
 void save(const std::string& path, const std::string& text) {
   std::ofstream file(path);
-  if (!(file << text << std::endl)) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+  if (!(file << text << '\n' << std::flush))
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path);
 }
 
 // A run takes minutes, so a mistyped path is refused before it.
@@ -75,7 +80,8 @@ Results show_saved(const std::string& path, const std::vector<std::string>& labe
   if (!labels.empty()) {
     const std::vector<Row> saved = std::exchange(results.rows, {});
     for (const std::string& label : labels) {
-      if (std::ranges::count(saved, label, &Row::label) == 0) throw std::invalid_argument(path + " lacks " + label);
+      if (std::ranges::count(saved, label, &Row::label) == 0)
+        throw std::invalid_argument("the saved results lack " + label);
       std::ranges::copy_if(saved, std::back_inserter(results.rows), [&](const Row& row) { return row.label == label; });
     }
   }

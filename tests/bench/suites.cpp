@@ -36,19 +36,24 @@ constexpr const char* kGpu = R"(
 )";
 
 constexpr const char* kCpu = R"(
-  [s|d]gemm:NN:[32|300|512|1024|2048] [s|d]gemm:[NT|TN|TT]:1023x1025x1021 [c|z]gemm:NN:[300|1024]
+  [s|d]gemm:NN:[300|512|1024|2048] [s|d]gemm:[NT|TN|TT]:1023x1025x1021 [c|z]gemm:NN:[300|1024]
   cgemm:CN:767x769x765 zgemm:NC:767x769x765 [h|b]gemm:[NN|TN]:1024
   [s|d]gemm:NN:[2048x16x2048|16x2048x2048] sgemm:NT:2048x2048x32 [s|d]gemm:TN:64x64x32768
   sgemm:NN:[8,batch=10000|32,batch=1000] dgemm:NT:[16,batch=2000|64,batch=200] zgemm:NN:16,batch=1000
   [ssymm|dsymm|chemm]:LL:1024 zsymm:RU:700 [ssyrk|dsyrk|cherk]:LN:1024 zherk:UC:700 [ssyr2k|zher2k]:LN:700
   [s|d|c][trmm|trsm]:LLNN:1024 [d|z][trmm|trsm]:RUTN:700 strsm:LLNN:2048x16 dtrsm:LLNN:32,batch=200
-  sgemv:[N|T]:[8192|128x131072] sgemv:N:[64|131072x128] dgemv:[N|T]:4095 zgemv:C:2048
+  sgemv:[N|T]:[8192|128x131072] sgemv:N:131072x128 dgemv:[N|T]:4095 zgemv:C:2048
   ssymv:L:8192 dsymv:U:4095 chemv:L:4096 sspmv:L:8192 zhpmv:U:2048
   sgbmv:N:500000x500000x16x16 dgbmv:T:50000x50000x100x100 ssbmv:L:500000x32
   strmv:LNN:8192 dtpmv:UTN:4096 stbmv:LNU:500000x32 strsv:LNN:8192 dtrsv:UTN:4096 stpsv:LNN:4096 stbsv:LNN:8192x64
   sger:4096 zgerc:2048 dsyr:L:4096 ssyr2:U:4096 sspr:L:8192 chpr2:L:2048
-  [saxpy|sdot|snrm2|sasum|isamax]:[1024|33554432] [dscal|dcopy|dswap|drot|ddot|dnrm2|zdotc|izamax]:8388608
+  [saxpy|sdot|snrm2|sasum|isamax]:33554432 [dscal|dcopy|dswap|drot|ddot|dnrm2|zdotc|izamax]:8388608
   somatcopy:T:4096
+)";
+
+// Calls that are over so soon that the driver's launch floor is their measure.
+constexpr const char* kSmall = R"(
+  [saxpy|sdot|snrm2|sasum|isamax]:1024 [sgemv:N|sgemv:T|ssymv:L|strsv:LNN|sger]:64 [s|d]gemm:NN:32 strsm:LLNN:32
 )";
 
 // The sizes of a routine's small or large case, as they are typed.
@@ -90,7 +95,7 @@ void expand_choices(const std::string& word, std::vector<std::string>& labels) {
 
 std::vector<std::string> expand(const std::vector<std::string>& words) {
   const std::map<std::string, std::string> suites = {
-      {"gemm", kGemm}, {"gpu", kGpu}, {"cpu", kCpu}, {"routines", every_routine()}};
+      {"gemm", kGemm}, {"gpu", kGpu}, {"cpu", kCpu}, {"small", kSmall}, {"routines", every_routine()}};
   std::vector<std::string> labels;
   for (const std::string& word : words) {
     std::istringstream list(suites.contains(word) ? suites.at(word) : word);
