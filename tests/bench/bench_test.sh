@@ -23,7 +23,7 @@ run 0 --peers openblas --json results.json '[s|z]gemm:NT:33x20x9' dtrsm:RUTN:20 
 expect '^zgemm:NT:33x20x9 +[0-9.]+ +[0-9.]+ GF/s +[0-9.]+ +[0-9.]+x$'
 expect '^cgemm:CN:5x4x3,batch=6 .* GF/s +[0-9.]+ +[0-9.]+x$'
 expect '^hdot:100 .* GB/s +- *$'
-expect 'Against OpenBLAS: geometric mean [0-9.]+x, slower in . of 4'
+expect 'Against OpenBLAS: geometric mean [0-9.]+x, median [0-9.]+x, slower in . of 4'
 
 run 0 --from results.json --chart chart.svg dtrsm:RUTN:20
 expect '>dtrsm RUTN 20<' chart.svg

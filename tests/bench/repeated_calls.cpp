@@ -32,13 +32,9 @@ class Runner {
   }
 
  private:
-  std::vector<const kiln_variant*> planned(const Case& c, const kiln_variant* preferred) {
+  std::set<const kiln_variant*> planned(const Case& c, const kiln_variant* preferred) {
     kiln_prefer(native_->loader(), preferred);
-    std::vector<const kiln_variant*> variants;
-    for (const Selection& selection : native_->selections(c)) {
-      if (std::ranges::count(variants, selection.variant) == 0) variants.push_back(selection.variant);
-    }
-    return variants;
+    return native_->selections(c);
   }
 
   // The first is null, which leaves the choice to the pack's rules.
@@ -47,7 +43,7 @@ class Runner {
     if (!settings_.variants) return variants;
     for (const kiln_variant* variant : native_->variants()) {
       if (std::string_view(kiln_variant_name(variant)).find(*settings_.variants) == std::string_view::npos) continue;
-      if (std::ranges::count(planned(c, variant), variant) > 0) variants.push_back(variant);
+      if (planned(c, variant).contains(variant)) variants.push_back(variant);
     }
     return variants;
   }

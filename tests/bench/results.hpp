@@ -11,7 +11,7 @@ inline const std::string kKiln = "Kiln";
 // One library on one case.
 struct Timing {
   std::string library;
-  std::string variants;  // that Kiln's native interface ran
+  std::string variants;  // that the loader offered to Kiln's planners, through the native interface
   double seconds = 0;    // a call; zero if it did not run
   std::string fault;     // why it did not run, or what is wrong with its result
 };

@@ -12,6 +12,8 @@ constexpr const char* kGemm = R"(
   sgemm:TN:[1024x1024x32768|1537x9001x2050]
 )";
 
+// The bands are short, because cuBLAS takes hundreds of times longer on long ones and a few such cases would set the
+// mean.
 constexpr const char* kGpu = R"(
   sgemm:NN:[32|256|512|1024|2048|4096|8192|4095x4097x4093] sgemm:[NT|TN|TT]:4096 sgemm:NT:8192 sgemm:TN:1000
   sgemm:NN:4096,offset=1,pad=1 sgemm:NT:[3001x1500x777|8192x8192x64] sgemm:TT:1537x9001x2050
@@ -28,8 +30,8 @@ constexpr const char* kGpu = R"(
   strsm:LLNN:32,batch=500
   sgemv:[N|T]:[16384|256x262144] sgemv:N:[256|262144x256] dgemv:[N|T]:8191 zgemv:C:4096
   ssymv:L:16384 dsymv:U:8191 chemv:L:8192 sspmv:L:16384 zhpmv:U:4096
-  sgbmv:N:1000000x1000000x16x16 dgbmv:T:100000x100000x100x100 ssbmv:L:1000000x32
-  strmv:LNN:8192 dtpmv:UTN:8192 stbmv:LNU:1000000x32 strsv:LNN:8192 dtrsv:UTN:4096 stpsv:LNN:4096 stbsv:LNN:8192x64
+  sgbmv:N:16384x16384x512x512 dgbmv:T:8192x8192x100x100 ssbmv:L:16384x1024
+  strmv:LNN:8192 dtpmv:UTN:8192 stbmv:LNU:16384x1024 strsv:LNN:8192 dtrsv:UTN:4096 stpsv:LNN:4096 stbsv:LNN:8192x64
   sger:16384 zgerc:4096 dsyr:L:8192 ssyr2:U:8192 sspr:L:16384 chpr2:L:4096
   [saxpy|sdot|snrm2|isamax]:[1024|134217728] [dscal|dcopy|dswap|drot|dasum|zdotc|haxpy]:33554432
   saxpy:16777216,inc=2/3 somatcopy:T:8192

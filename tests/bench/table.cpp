@@ -38,8 +38,9 @@ void print_against(const Results& results, const std::string& peer) {
   if (ratios.empty()) return;
   std::ranges::sort(ratios);
   const auto losses = std::ranges::count_if(ratios, [](const auto& entry) { return entry.first < 1; });
-  std::printf("\nAgainst %s: geometric mean %.2fx, slower in %td of %zu. The worst:\n", peer.c_str(),
-              std::exp(logarithms / static_cast<double>(ratios.size())), losses, ratios.size());
+  const double median = (ratios[(ratios.size() - 1) / 2].first + ratios[ratios.size() / 2].first) / 2;
+  std::printf("\nAgainst %s: geometric mean %.2fx, median %.2fx, slower in %td of %zu. The worst:\n", peer.c_str(),
+              std::exp(logarithms / static_cast<double>(ratios.size())), median, losses, ratios.size());
   ratios.resize(std::min(kWorstShown, (ratios.size() + 3) / 4));
   for (const auto& [ratio, row] : ratios) {
     std::printf("%8.2fx  %s  %s\n", ratio, row->label.c_str(), row->timings.front().variants.c_str());
