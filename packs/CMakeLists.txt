@@ -16,5 +16,7 @@ endif()
 
 if(KILN_TESTS)
   kiln_add_pack(kiln_test_gpu TARGETS local OPTIONS --table gpu OUTPUT ${PROJECT_BINARY_DIR}/test-packs/gpu.kiln)
+  kiln_add_pack(kiln_test_texture TARGETS local FAMILIES gemm copy OPTIONS --table texture
+                OUTPUT ${PROJECT_BINARY_DIR}/test-packs/texture.kiln)
   kiln_add_pack(kiln_test_sm_90a TARGETS sm_90a OUTPUT ${PROJECT_BINARY_DIR}/test-packs/sm_90a.kiln)
 endif()

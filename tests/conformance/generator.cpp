@@ -36,7 +36,8 @@ void Generator::draw_window(Case& c) {
     w.padding[axis] = random_.pick({0, 0, 1, 2});
     w.stride[axis] = random_.pick({1, 1, 2, 3});
     w.dilation[axis] = random_.pick({1, 1, 2});
-    w.image[axis] = w.dilation[axis] * (w.kernel[axis] - 1) + awkward(1, 2 + largest_ / 12);
+    w.image[axis] = awkward(1, 2 + largest_ / 12);
+    if (!random_.one_in(8)) w.image[axis] += w.dilation[axis] * (w.kernel[axis] - 1);
   }
   c.m = awkward(1, 2 + largest_ / 4);
   c.n = random_.between(1, 3);

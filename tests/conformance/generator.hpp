@@ -13,6 +13,8 @@ enum class Kind {
   full,      // the largest sizes, with nothing that lets a routine return early
   aligned,   // the same, with every column on a vector's boundary
   deep,      // one long side, and the rest short
+  starved,   // no workspace
+  distant,   // a matrix of one line, whose leading dimension is past 2^32
   empty,     // a size of zero
   unread,    // alpha or beta is zero, and NaN stands in what that excuses
   special,   // Inf and NaN among the data
@@ -44,6 +46,7 @@ class Generator {
   void draw_placement(Case& c, Kind kind);
   void draw_rotation(Case& c);
   void align(Case& c);
+  bool make_distant(Case& c);
   bool make_empty(Case& c);
   bool make_extreme(Case& c);
   bool make_refused(Case& c);

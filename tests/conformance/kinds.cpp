@@ -33,6 +33,17 @@ std::string factors_of(const Routine& routine) {
 
 }  // namespace
 
+bool Generator::make_distant(Case& c) {
+  if (!c.routine->has_matrix() || c.routine->flags & (KILN_BANDED | KILN_PACKED)) return false;
+  *random_.pick({&c.m, &c.n, &c.k}) = 1;
+  c.pad.values.clear();
+  for (const Operand& o : operands_of(c)) {
+    const bool one_line = o.kind == Operand::matrix && (c.row_major ? o.rows : o.cols) == 1;
+    c.pad.values.push_back(one_line ? (Index{1} << 32) + 1 : 0);
+  }
+  return true;
+}
+
 bool Generator::make_empty(Case& c) {
   std::vector<Index*> sizes;
   for (const Parameter& parameter : c.routine->parameters) {
@@ -102,6 +113,8 @@ bool Generator::specialise(Case& c, Kind kind) {
     case Kind::full:
     case Kind::deep: return !makes_rotation(routine);
     case Kind::aligned: align(c); return !makes_rotation(routine);
+    case Kind::starved: c.workspace = 0; return true;
+    case Kind::distant: return make_distant(c);
     case Kind::empty: return make_empty(c);
     case Kind::unread:
       if (!routine.find("alpha")) return false;

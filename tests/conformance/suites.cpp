@@ -12,7 +12,7 @@ namespace {
 constexpr std::array kRound = {Kind::plain,    Kind::plain,    Kind::full,    Kind::aligned, Kind::deep,
                                Kind::empty,    Kind::unread,   Kind::unread,  Kind::special, Kind::special,
                                Kind::integers, Kind::identity, Kind::extreme, Kind::extreme, Kind::twice,
-                               Kind::ordered,  Kind::refused};
+                               Kind::ordered,  Kind::refused,  Kind::starved, Kind::distant};
 
 void check_routine(Session& session, TypedRoutine typed, Library& library) {
   const auto [routine, dtype] = typed;

@@ -6,10 +6,10 @@
 namespace kiln::test {
 namespace {
 
-constexpr std::array kRound = {Kind::plain,    Kind::plain,   Kind::full,    Kind::full,
-                               Kind::aligned,  Kind::aligned, Kind::deep,    Kind::deep,
-                               Kind::unread,   Kind::special, Kind::special, Kind::integers,
-                               Kind::identity, Kind::extreme, Kind::extreme, Kind::twice};
+constexpr std::array kRound = {Kind::plain,   Kind::plain,    Kind::full,     Kind::full,    Kind::aligned,
+                               Kind::aligned, Kind::deep,     Kind::deep,     Kind::unread,  Kind::special,
+                               Kind::special, Kind::integers, Kind::identity, Kind::extreme, Kind::extreme,
+                               Kind::twice,   Kind::starved,  Kind::distant};
 
 // A handle of its own that prefers one variant, so that only its own calls can have loaded that.
 class Forced {
@@ -68,9 +68,10 @@ void check_variant(Session& session, const std::string& name) {
 
   // Each routine that can reach the variant runs it once.
   std::erase_if(candidates, [&](TypedRoutine typed) {
-    auto c = find_case(forced, generator, typed, Kind::full);
-    if (!c) c = find_case(forced, generator, typed, Kind::deep);
-    if (!c) c = find_case(forced, generator, typed, Kind::plain);
+    std::optional<Case> c;
+    for (const Kind kind : {Kind::full, Kind::deep, Kind::starved, Kind::distant}) {
+      if (!c) c = find_case(forced, generator, typed, kind);
+    }
     if (c) forced.check(*c);
     return !c;
   });

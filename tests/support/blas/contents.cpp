@@ -104,7 +104,9 @@ class Filler {
   }
 
   void plant_special(Contents& contents, Index item) {
-    const auto place = [&](Index first, Index last) { return random_.pick({first, last, random_.between(first, last)}); };
+    const auto place = [&](Index first, Index last) {
+      return random_.pick({first, last, random_.between(first, last)});
+    };
     const Index col = place(0, std::min(operand_.cols, operand_.rows + operand_.above) - 1);
     const Range rows = operand_.stored_rows(col);
     const Index row = place(rows.first, rows.end - 1);

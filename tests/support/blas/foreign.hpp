@@ -109,7 +109,8 @@ class Foreign : public Library {
 };
 
 // `interface` is clblast or clblas.
-std::unique_ptr<Library> open_opencl_interface(const std::string& interface, SharedLibrary library, const Device& device);
+std::unique_ptr<Library> open_opencl_interface(const std::string& interface, SharedLibrary library,
+                                               const Device& device);
 // `interface` is cblas or fortran.
 std::unique_ptr<Library> open_host_interface(const std::string& interface, SharedLibrary library);
 

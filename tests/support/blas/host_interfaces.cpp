@@ -1,4 +1,6 @@
 // The CBLAS and Fortran interfaces, on host pointers.
+#include <limits>
+
 #include "foreign.hpp"
 
 namespace kiln::test {
@@ -14,6 +16,7 @@ class HostInterface : public Foreign {
     // Reference BLAS refuses a zero increment at level 2.
     if (c.routine->has_matrix()) std::ranges::replace(c.inc.values, 0, 1);
     if (c.order != Order::twice) c.order = Order::plain;
+    if (std::ranges::max(c.pad.values) > std::numeric_limits<int>::max()) return false;
     return c.status == KILN_OK && about(c.dtype).bytes > 2 && Foreign::adapt(c);
   }
 

@@ -5,7 +5,13 @@
 namespace kiln::test {
 namespace {
 
+// Without workspace, a rank-2k update stores its result once for each of its two products.
+bool may_round_twice(const Case& c) {
+  return c.routine->operation == Operation::syr2k && c.workspace >= 0 && about(c.dtype).bytes == 2;
+}
+
 bool is_exact(const Case& c) {
+  if (may_round_twice(c)) return false;
   using enum Operation;
   const Operation op = c.routine->operation;
   if (op == swap || op == copy || op == im2col || op == find || c.data == Data::identity) return true;
@@ -68,7 +74,8 @@ std::vector<Index> Judge::sample(Index size, Index count) {
 
 Extended Judge::tolerance(kiln_dtype stored, const Sum& right) const {
   const Operation op = case_.routine->operation;
-  const Dtype& compute = about(op == Operation::dsdot || op == Operation::sdsdot ? KILN_F64 : about(case_.dtype).compute);
+  const Dtype& compute =
+      about(op == Operation::dsdot || op == Operation::sdsdot ? KILN_F64 : about(case_.dtype).compute);
   const Dtype& result = about(stored);
   // A complex term takes two roundings for each part, and tensor cores truncate their float sums of 16-bit products.
   const Extended slack = about(case_.dtype).bytes == 2 ? 4 : is_complex(case_.dtype) ? 2 : 1;
@@ -76,7 +83,9 @@ Extended Judge::tolerance(kiln_dtype stored, const Sum& right) const {
   const Extended arithmetic = slack * (right.error_units() * power_of_two(-compute.digits) + underflow);
   const Extended least = power_of_two(result.min_exponent - result.digits + 1);
   // A solve feeds on its own stored results, so each of its terms carries their rounding.
-  if (case_.routine->is_solve()) return arithmetic + 4 * (right.size * power_of_two(-result.digits) + right.gain * least);
+  if (case_.routine->is_solve())
+    return arithmetic + 4 * (right.size * power_of_two(-result.digits) + right.gain * least);
+  if (may_round_twice(case_)) return arithmetic + 2 * (right.size * power_of_two(-result.digits) + least);
   return arithmetic + magnitude(right.value) * power_of_two(-result.digits) + least;
 }
 

@@ -99,10 +99,10 @@ class Clblast final : public OpenclInterface {
     const Parameter& trans = *c.routine->find("transa");
     cl_command_queue queue = static_cast<DeviceMemory&>(memory()).queue();
     std::size_t size = 0;
-    const int status = library().call("CLBlast" + capitalised(c).substr(0, 1) + "GemmTempBufferSize",
-                                      c.row_major ? 101 : 102, cblas_code(trans, c.transa), cblas_code(trans, c.transb),
-                                      c.m, c.n, c.k, o[0].offset, o[0].ld, o[1].offset, o[1].ld, o[2].offset, o[2].ld,
-                                      &queue, &size);
+    const int status =
+        library().call("CLBlast" + capitalised(c).substr(0, 1) + "GemmTempBufferSize", c.row_major ? 101 : 102,
+                       cblas_code(trans, c.transa), cblas_code(trans, c.transb), c.m, c.n, c.k, o[0].offset, o[0].ld,
+                       o[1].offset, o[1].ld, o[2].offset, o[2].ld, &queue, &size);
     if (status != 0) throw Mismatch("GemmTempBufferSize gave " + explain(status));
     temporary_ = size > 0 ? memory().allocate(size) : nullptr;
     return temporary_.get();
@@ -168,7 +168,8 @@ class Clblas final : public OpenclInterface {
 
 }  // namespace
 
-std::unique_ptr<Library> open_opencl_interface(const std::string& interface, SharedLibrary library, const Device& device) {
+std::unique_ptr<Library> open_opencl_interface(const std::string& interface, SharedLibrary library,
+                                               const Device& device) {
   if (interface == "clblast") return std::make_unique<Clblast>(library, device);
   return std::make_unique<Clblas>(library, device);
 }

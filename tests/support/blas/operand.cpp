@@ -125,7 +125,8 @@ std::size_t index_of(const std::vector<Operand>& operands, char name) {
 
 Index window_places(const kiln_window& w, int axis) {
   const Index reach = w.dilation[axis] * (w.kernel[axis] - 1) + 1;
-  return (w.image[axis] + 2 * w.padding[axis] - reach) / std::max<Index>(1, w.stride[axis]) + 1;
+  if (w.image[axis] == 0) return 0;
+  return std::max<Index>(0, w.image[axis] + 2 * w.padding[axis] - reach) / std::max<Index>(1, w.stride[axis]) + 1;
 }
 
 }  // namespace kiln::test

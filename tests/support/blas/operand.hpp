@@ -51,7 +51,8 @@ struct Operand {
 // In the order of the routine's parameters.
 std::vector<Operand> operands_of(const Case& c);
 std::size_t index_of(const std::vector<Operand>& operands, char name);
-// How many places the window takes along an axis, 0 being the vertical one.
+// How many places the window takes along an axis, 0 being the vertical one. As in CLBlast, a window that is larger
+// than the padded image takes one.
 Index window_places(const kiln_window& window, int axis);
 
 }  // namespace kiln::test

@@ -95,8 +95,8 @@ struct Rivalry {
 
   void check() const {
     if (library <= 2 * loop) return;
-    throw Mismatch("the worst error is " + std::to_string(library) + " units of 2^-24 sum |a||b|, and a float FMA loop's " +
-                   std::to_string(loop));
+    throw Mismatch("the worst error is " + std::to_string(library) +
+                   " units of 2^-24 sum |a||b|, and a float FMA loop's " + std::to_string(loop));
   }
 };
 

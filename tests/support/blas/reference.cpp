@@ -47,7 +47,8 @@ std::array<Sum, 3> elementwise(const Judge& judge, Number alpha, Number beta, co
     case Operation::had: return {Sum(), Sum(), unless_zero(alpha, Sum().add(x, y)).add(unless_zero(beta, just(z)))};
     case Operation::rot: return rotate({alpha, -beta, beta, alpha});
     case Operation::rotm:
-      return judge.before('r')(0) == -2. ? std::array<Sum, 3>{just(x), just(y)} : rotate(modified_rotation(judge.before('r')));
+      return judge.before('r')(0) == -2. ? std::array<Sum, 3>{just(x), just(y)}
+                                         : rotate(modified_rotation(judge.before('r')));
     default: return {Sum().add(alpha, x)};
   }
 }
