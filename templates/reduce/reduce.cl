@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
   Reduction what;
   Input x, y;
+  bool from_memory;  // the vectors are too long for a cache
 } Task;
 
 INLINE bool is_search(Task task) { return task.what.operation == REDUCE_FIND; }
@@ -66,7 +67,6 @@ typedef struct {
 } Chains;
 
 INLINE Stored load(Input x, Index i, Span span, bool whole) {
-  if (whole && KILN_CPU) prefetch_line((const __global char*)(x.first + i) + 4096);
   if (whole) return load_whole(x.first + i);
   const Index stride = afresh(x.stride);
   return load_spread(x.first + i * stride, stride, GROUP, span);
@@ -76,6 +76,11 @@ INLINE void reduce_step(Task task, Range range, int done, bool whole, Real scale
   const int first = done + get_local_id(0) * (whole ? LANES : 1), gap = whole ? 1 : GROUP;
   const int length = range.end - range.begin;
   const int vectors = whole ? VECTORS : SPREAD_VECTORS;
+  if (KILN_CPU && whole && task.from_memory) {
+    UNROLL
+    for (int v = 0; v < vectors; ++v)
+      prefetch_line((const __global char*)(task.x.first + range.begin + first + v * LANES) + 4096);
+  }
   Stored x[VECTORS], y[VECTORS];
   UNROLL
   for (int v = 0; v < vectors; ++v) {
@@ -201,7 +206,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(ReducePr
   const Stage stage = problem.stage;
   const Reduction what = problem.what;
   __local Partial shared[GROUP];
-  const Task task = {what, input(x, stage.x), input(y, stage.y)};
+  const Task task = {what, input(x, stage.x), input(y, stage.y), stage.size * sizeof(Element) > 16 << 20};
   Partial total = reduce_range(task, piece_of((Range){0, stage.size}, get_group_id(0), stage.span));
   if (is_search(task) && stage.size > 0 && get_group_id(0) == 0 && get_local_id(0) == 0) {
     const Lanes first = {search_keys(what, broadcast(input_at(task.x, 0)))};

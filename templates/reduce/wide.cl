@@ -42,11 +42,13 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(Stage st
     double at[WIDTH];
   } sums = {(Doubles)0};
   for (Index first = range.begin + get_local_id(0); first < range.end; first += step_size) {
+    const bool whole = KILN_CPU && task.x.stride == 1 && task.y.stride == 1 && first + step_size <= range.end;
     Simd xs[VECTORS], ys[VECTORS];
     UNROLL
     for (int v = 0; v < VECTORS; ++v) {
-      xs[v] = input_lanes(task.x, first + v * GROUP * LANES, GROUP, range);
-      ys[v] = input_lanes(task.y, first + v * GROUP * LANES, GROUP, range);
+      const Index i = first + v * GROUP * LANES;
+      xs[v] = whole ? load_simd(task.x.first + i) : input_lanes(task.x, i, GROUP, range);
+      ys[v] = whole ? load_simd(task.y.first + i) : input_lanes(task.y, i, GROUP, range);
     }
     Doubles products = 0;
     UNROLL

@@ -63,7 +63,7 @@ INLINE void apply(Task task, Stored* stored_x, Stored* stored_y, Stored z) {
 
 // Every load of x and y comes before the first store, so that they are all in flight together.
 INLINE void update_step(Task task, Range range, bool whole) {
-  const int vectors = whole ? VECTORS : SPREAD_VECTORS, own = get_local_id(0) * (whole ? LANES : 1);
+  const int vectors = whole ? VECTORS : SPREAD_VECTORS, own = KILN_CPU ? 0 : get_local_id(0) * (whole ? LANES : 1);
   const int length = KILN_CPU ? 1 : range.end - range.begin, rest = length - own;
   const bool reads_x =
       task.operation != UPDATE_ZERO && task.operation != UPDATE_SCALE && task.operation != UPDATE_SCALE_PARTS;
