@@ -94,10 +94,10 @@ bool is_aligned(const Matrix& matrix, Index bytes) {
   return (view.offset | ld | (matrix.batch > 1 ? view.batch_stride : 0)) * traits(matrix.dtype).size % bytes == 0;
 }
 
-void plan_by_elements(Plan& plan, const GemmProblem& problem) {
+void plan_by_elements(Plan& plan, const GemmProblem& problem, bool symmetrised) {
   const Variant variant = plan.select(gemm_any, {axis(problem.a.dtype)});
   const Product product = tiled_product(plan, variant, problem);
-  launch(plan, variant, "multiply", {product.tasks}, product, problem, {});
+  launch(plan, variant, "multiply", {product.tasks}, product, problem, {}, int{symmetrised});
 }
 
 bool plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem) {

@@ -53,8 +53,8 @@ Index running_groups(const Plan& plan, Variant variant);
 // Whether every line of the matrix starts at a multiple of `bytes`.
 bool is_aligned(const Matrix& matrix, Index bytes);
 
-// Slowly, for operands of any structure and strides.
-void plan_by_elements(Plan& plan, const GemmProblem& problem);
+// Slowly, for operands of any structure and strides. If `symmetrised`, A B' + B A' takes the place of A B'.
+void plan_by_elements(Plan& plan, const GemmProblem& problem, bool symmetrised = false);
 
 // Returns false, having planned nothing, if the variant needs workspace that cannot be had.
 bool plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem);

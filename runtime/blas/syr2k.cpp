@@ -1,5 +1,6 @@
 // The symmetric and Hermitian rank-2k updates, as products with a triangular output.
 #include "gemm.hpp"
+#include "gemm_problem.hpp"
 #include "matrix_copy.hpp"
 #include "routine.hpp"
 
@@ -7,20 +8,19 @@ namespace kiln::blas {
 namespace {
 
 // A B' + B A' is [A B] [B A]', and both factors are windows on [A B A]. One product rounds a 16-bit C only once.
-bool plan_as_one_product(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
+void plan_as_one_product(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
   const Index n = a.rows, k = a.cols, ld = round_up(n, 64);
   const Scratch scratch(plan, a.dtype, 3 * ld * k);
-  if (!scratch) return false;
+  if (!scratch) return plan_by_elements(plan, {alpha, a, b, beta, c}, true);
   const Matrix joined = scratch.matrix(n, 3 * k, ld);
   for (Index part = 0; part < 3; ++part) plan_copy(plan, 1, part == 1 ? b : a, joined.block(0, part * k, n, k));
   plan_gemm(plan, alpha, joined.block(0, 0, n, 2 * k), joined.block(0, k, n, 2 * k).transposed(), beta, c);
-  return true;
 }
 
 void plan_syr2k(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
   const bool hermitian = (c.view.flags & VIEW_HERMITIAN) != 0;
   const auto adjoint = [&](const Matrix& x) { return hermitian ? x.transposed().conjugated() : x.transposed(); };
-  if (is_narrow(c.dtype) && alpha != 0.0 && !a.empty() && plan_as_one_product(plan, alpha, a, b, beta, c)) return;
+  if (is_narrow(c.dtype) && alpha != 0.0 && !a.empty()) return plan_as_one_product(plan, alpha, a, b, beta, c);
   plan_gemm(plan, alpha, a, adjoint(b), hermitian ? beta.real() : beta, c);
   plan_gemm(plan, hermitian ? std::conj(alpha) : alpha, b, adjoint(a), 1, c);
 }
