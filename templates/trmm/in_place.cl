@@ -35,18 +35,17 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void apply(TRIANGLE_
   const Extent tile = {SIDE, SIDE};
   const Index col = get_group_id(0) * SIDE;
   const int cols = min(n - col, (Index)SIDE), last = (m - 1) / SIDE * SIDE;
-  a = own_item(a);
-  b = moved(own_item(b), 0, col);
+  const View triangle = own_item(a), strip = moved(own_item(b), 0, col);
 
   for (int done = 0; done <= last; done += SIDE) {
     const int top = is_lower(a) ? last - done : done, first = is_lower(a) ? 0 : top;
     Number sums[SHARE];
     for (int i = 0; i < SHARE; ++i) sums[i] = from_real(0);
     for (int k = first; k <= first + last - done; k += SIDE) {
-      load_tile(a_tile, a_data, moved(a, top, k), tile, (Extent){m - top, m - k});
-      load_tile(b_tile, b_data, moved(b, k, 0), tile, (Extent){m - k, cols});
+      load_tile(a_tile, a_data, moved(triangle, top, k), tile, (Extent){m - top, m - k});
+      load_tile(b_tile, b_data, moved(strip, k, 0), tile, (Extent){m - k, cols});
       barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-      accumulate(sums, a_tile, b_tile, moved(a, top, k), min(SIDE, m - k));
+      accumulate(sums, a_tile, b_tile, moved(triangle, top, k), min(SIDE, m - k));
       barrier(CLK_LOCAL_MEM_FENCE);
     }
     for (int i = 0; i < SHARE; ++i) {
@@ -54,7 +53,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void apply(TRIANGLE_
       *local_element(b_tile, at / SIDE, at % SIDE) = scaled(alpha, sums[i]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    store_tile(b_data, moved(b, top, 0), b_tile, tile, (Extent){m - top, cols});
+    store_tile(b_data, moved(strip, top, 0), b_tile, tile, (Extent){m - top, cols});
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }
