@@ -35,7 +35,8 @@ po::options_description describe(Request& request) {
       "which to run; large and huge are the others");
   add("large", po::bool_switch(&request.large), "add the parts large and huge, which need a GPU with 40 GiB");
   add("routines", po::value(&s.routines)->default_value("*"), "shell patterns, such as 'sgemm,?trs*'");
-  add("variants", po::value(&s.variants)->default_value("*"), "shell patterns for the variants to force");
+  add("variants", po::value(&s.variants)->default_value("*"),
+      "shell patterns for the variants to force, such as '!(gemm/*)'");
   add("force", po::value(&request.force), "the variant to force on typed cases");
   add("depth", positive(&s.depth, 1), "rounds of cases; more rounds also check more outputs of each");
   add("largest", positive(&s.largest, 300), "about the longest side of a drawn matrix");

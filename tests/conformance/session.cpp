@@ -10,8 +10,9 @@
 namespace kiln::test {
 
 bool matches(const std::string& patterns, const std::string& name) {
-  return std::ranges::any_of(
-      split(patterns, ','), [&](const std::string& pattern) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; });
+  return std::ranges::any_of(split(patterns, ','), [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), name.c_str(), FNM_EXTMATCH) == 0;
+  });
 }
 
 Session::Session(const Settings& settings)

@@ -59,14 +59,8 @@ std::optional<Case> find_case(Forced& forced, Generator& generator, TypedRoutine
   return std::nullopt;
 }
 
-void check_variant(Session& session, const std::string& name) {
-  const Settings& settings = session.settings();
-  std::vector<TypedRoutine> candidates = routines_for(session, name);
-  if (candidates.empty()) return;
-  Forced forced(session, name);
-  Generator generator(session.seed_for(name), settings.largest);
-
-  // Each routine that can reach the variant runs it once.
+// Runs the variant once through each routine that can reach it, and gives those routines.
+std::vector<TypedRoutine> reach(Forced& forced, Generator& generator, std::vector<TypedRoutine> candidates) {
   std::erase_if(candidates, [&](TypedRoutine typed) {
     std::optional<Case> c;
     for (const Kind kind : {Kind::full, Kind::deep, Kind::starved, Kind::distant}) {
@@ -75,6 +69,22 @@ void check_variant(Session& session, const std::string& name) {
     if (c) forced.check(*c);
     return !c;
   });
+  return candidates;
+}
+
+void check_variant(Session& session, const std::string& name) {
+  const Settings& settings = session.settings();
+  const std::vector<TypedRoutine> all = routines_for(session, name);
+  if (all.empty()) return;
+  Forced forced(session, name);
+  Generator generator(session.seed_for(name), settings.largest);
+  std::vector<TypedRoutine> candidates = reach(forced, generator, all);
+  // Planners ask for some forms only when a matrix outgrows the caches.
+  constexpr Index kLongestSide = 6000;
+  for (Index largest = 2 * settings.largest; candidates.empty() && largest <= kLongestSide; largest *= 2) {
+    generator = Generator(session.seed_for(name), largest);
+    candidates = reach(forced, generator, all);
+  }
   for (Index round = 0; round < settings.depth && !candidates.empty(); ++round) {
     for (const Kind kind : kRound) {
       std::optional<Case> c;

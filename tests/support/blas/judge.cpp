@@ -5,13 +5,7 @@
 namespace kiln::test {
 namespace {
 
-// Without workspace, a rank-2k update stores its result once for each of its two products.
-bool may_round_twice(const Case& c) {
-  return c.routine->operation == Operation::syr2k && c.workspace >= 0 && about(c.dtype).bytes == 2;
-}
-
 bool is_exact(const Case& c) {
-  if (may_round_twice(c)) return false;
   using enum Operation;
   const Operation op = c.routine->operation;
   if (op == swap || op == copy || op == im2col || op == find || c.data == Data::identity) return true;
@@ -85,7 +79,6 @@ Extended Judge::tolerance(kiln_dtype stored, const Sum& right) const {
   // A solve feeds on its own stored results, so each of its terms carries their rounding.
   if (case_.routine->is_solve())
     return arithmetic + 4 * (right.size * power_of_two(-result.digits) + right.gain * least);
-  if (may_round_twice(case_)) return arithmetic + 2 * (right.size * power_of_two(-result.digits) + least);
   return arithmetic + magnitude(right.value) * power_of_two(-result.digits) + least;
 }
 
