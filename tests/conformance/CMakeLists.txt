@@ -2,3 +2,24 @@ add_executable(kiln-conformance
   execute.cpp generator.cpp kinds.cpp listed.cpp main.cpp report.cpp session.cpp suites.cpp variants.cpp)
 target_link_libraries(kiln-conformance PRIVATE kiln_test_blas)
 add_dependencies(kiln-conformance kiln_clblast kiln_clblas kiln_host_blas)
+
+if(NOT KILN_COMPILER)
+  return()
+endif()
+
+set(packs ${PROJECT_BINARY_DIR}/test-packs)
+
+function(conformance_test name)
+  add_test(NAME conformance.${name} COMMAND kiln-conformance --device cpu --threads 2 ${ARGN})
+endfunction()
+
+conformance_test(cpu)
+conformance_test(gpu --pack ${packs}/gpu.kiln --largest 150)
+conformance_test(image --pack ${packs}/texture.kiln --largest 150 --routines "?gemm*,?symm,?hemm,?syrk,?herk"
+                 --parts variants --variants gemm/image*)
+
+# Each count is all that the library exports, less the helpers that compute no BLAS routine.
+conformance_test(clblast --interface clblast --largest 100 --exports 227)
+conformance_test(clblas --interface clblas --largest 100 --exports 144)
+conformance_test(cblas --interface cblas --largest 100 --exports 146)
+conformance_test(fortran --interface fortran --largest 100 --exports 146)

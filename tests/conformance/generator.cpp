@@ -126,21 +126,28 @@ void Generator::draw_rotation(Case& c) {
 
 std::optional<Case> Generator::draw(const Routine& routine, kiln_dtype dtype, Kind kind) {
   Case c{&routine, dtype};
-  c.seed = random_.between(0, 99);
   for (const Parameter& parameter : routine.parameters) {
     if (parameter.kind == Parameter::flag) flag_field(c, parameter) = random_.pick(flag_choices(c, parameter));
   }
   draw_sizes(c, kind);
   draw_placement(c, kind);
   draw_rotation(c);
-  if (routine.find("alpha")) c.alpha = scalar(c, "alpha", kind == Kind::integers);
-  if (routine.find("beta") && !random_.one_in(3)) c.beta = scalar(c, "beta", kind == Kind::integers);
   if (routine.operation == Operation::find) {
     c.base = random_.between(0, 1);
     c.index_bits = random_.pick({32, 64});
   }
-  if (kind != Kind::aligned && random_.one_in(3)) c.workspace = random_.pick({0, 0, 4096, 100'000, 1'000'000});
+  if (kind != Kind::full && kind != Kind::aligned && random_.one_in(3))
+    c.workspace = random_.pick({0, 0, 4096, 100'000, 1'000'000});
   if (kind != Kind::refused) c.own = random_.one_in(5);
+  return recast(c, kind);
+}
+
+std::optional<Case> Generator::recast(Case c, Kind kind) {
+  const Routine& routine = *c.routine;
+  c.seed = random_.between(0, 99);
+  c.beta = 0;
+  if (routine.find("alpha")) c.alpha = scalar(c, "alpha", kind == Kind::integers);
+  if (routine.find("beta") && !random_.one_in(3)) c.beta = scalar(c, "beta", kind == Kind::integers);
   return specialise(c, kind) ? std::optional(c) : std::nullopt;
 }
 

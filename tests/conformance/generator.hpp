@@ -33,6 +33,8 @@ class Generator {
 
   // Nothing, if the kind does not apply to the routine.
   std::optional<Case> draw(const Routine& routine, kiln_dtype dtype, Kind kind);
+  // The same shape and placement, with the scalars and data of another kind.
+  std::optional<Case> recast(Case c, Kind kind);
   // A plain case for each combination of flags and layout.
   std::vector<Case> every_form(const Routine& routine, kiln_dtype dtype);
   Random& random() { return random_; }

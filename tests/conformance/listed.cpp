@@ -59,7 +59,8 @@ std::vector<Case> reported_cases() {
 
 std::vector<Case> long_solves() { return parse_all("?trsm:LLNN:255x33 ?trsm:RUNN:17x511 ?trsm:LUTN:1023x9", "sdczhb"); }
 
-std::vector<Case> accuracy_cases(kiln_dtype dtype, Index largest) {
+std::vector<Case> accuracy_cases(const Routine& routine, kiln_dtype dtype, Index largest) {
+  if (routine.pattern != "?gemm" || about(dtype).real != KILN_F32) return {};
   std::vector<Case> cases;
   for (const char* flags : {"NN", "NT", "TN", "TT"}) {
     for (const Index depth : {1, 2, 3, 8, 33, 250, 1024, 4099}) {

@@ -9,8 +9,8 @@ namespace kiln::test {
 std::vector<Case> reported_cases();
 // Solves whose orders lie just under the sizes of blocks.
 std::vector<Case> long_solves();
-// Float products to be held against a float FMA loop, in every order of the operands.
-std::vector<Case> accuracy_cases(kiln_dtype dtype, Index largest);
+// Float products to be held against a float FMA loop, in every order of the operands. None for other routines.
+std::vector<Case> accuracy_cases(const Routine& routine, kiln_dtype dtype, Index largest);
 // Sizes that keep a large GPU busy.
 std::vector<Case> large_cases();
 // Operands of more than 2^31 elements. Each case takes up to 18 GiB of device memory.

@@ -24,8 +24,7 @@ void check_routine(Session& session, TypedRoutine typed, Library& library) {
       if (const auto c = generator.draw(*routine, dtype, kind)) session.check(*c, library);
     }
   }
-  if (routine->pattern != "?gemm" || about(dtype).real != KILN_F32) return;
-  for (const Case& c : accuracy_cases(dtype, settings.largest)) session.check(c, library);
+  for (const Case& c : accuracy_cases(*routine, dtype, settings.largest)) session.check(c, library);
 }
 
 // Deep cases, since those use the workspace that a handle pools.

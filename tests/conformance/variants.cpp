@@ -59,48 +59,56 @@ std::optional<Case> find_case(Forced& forced, Generator& generator, TypedRoutine
   return std::nullopt;
 }
 
-// Runs the variant once through each routine that can reach it, and gives those routines.
-std::vector<TypedRoutine> reach(Forced& forced, Generator& generator, std::vector<TypedRoutine> candidates) {
-  std::erase_if(candidates, [&](TypedRoutine typed) {
+// A case for each of the routines that can reach the variant.
+std::vector<Case> find_examples(Forced& forced, Generator& generator, const std::vector<TypedRoutine>& candidates) {
+  std::vector<Case> examples;
+  for (const TypedRoutine typed : candidates) {
     std::optional<Case> c;
     for (const Kind kind : {Kind::full, Kind::deep, Kind::starved, Kind::distant}) {
       if (!c) c = find_case(forced, generator, typed, kind);
     }
-    if (c) forced.check(*c);
-    return !c;
-  });
-  return candidates;
+    if (c) examples.push_back(*c);
+  }
+  return examples;
+}
+
+// A fresh case where one reaches the variant, and else an example's shape with new data.
+void check_kind(Forced& forced, Generator& generator, const std::vector<Case>& examples, Kind kind) {
+  constexpr int kTurns = 4;
+  for (int turn = 0; turn < kTurns; ++turn) {
+    const Case example = generator.random().pick(examples);
+    auto c = find_case(forced, generator, {example.routine, example.dtype}, kind);
+    if (!c) c = generator.recast(example, kind);
+    if (c && forced.is_reached_by(*c)) return forced.check(*c);
+  }
 }
 
 void check_variant(Session& session, const std::string& name) {
   const Settings& settings = session.settings();
-  const std::vector<TypedRoutine> all = routines_for(session, name);
-  if (all.empty()) return;
+  const std::vector<TypedRoutine> candidates = routines_for(session, name);
+  if (candidates.empty()) return;
   Forced forced(session, name);
   Generator generator(session.seed_for(name), settings.largest);
-  std::vector<TypedRoutine> candidates = reach(forced, generator, all);
+  std::vector<Case> examples = find_examples(forced, generator, candidates);
   // Planners ask for some forms only when a matrix outgrows the caches.
-  constexpr Index kLongestSide = 6000;
-  for (Index largest = 2 * settings.largest; candidates.empty() && largest <= kLongestSide; largest *= 2) {
-    generator = Generator(session.seed_for(name), largest);
-    candidates = reach(forced, generator, all);
+  constexpr Index kLongestSide = 8000;
+  for (Index largest = 2 * settings.largest; examples.empty() && largest <= kLongestSide; largest *= 2) {
+    Generator larger(session.seed_for(name), largest);
+    examples = find_examples(forced, larger, candidates);
   }
-  for (Index round = 0; round < settings.depth && !candidates.empty(); ++round) {
-    for (const Kind kind : kRound) {
-      std::optional<Case> c;
-      for (int turn = 0; turn < 4 && !c; ++turn)
-        c = find_case(forced, generator, generator.random().pick(candidates), kind);
-      if (c) forced.check(*c);
-    }
-  }
-  for (const auto [routine, dtype] : candidates) {
-    if (routine->pattern != "?gemm" || about(dtype).real != KILN_F32 || !name.starts_with("gemm/")) continue;
-    for (const Case& c : accuracy_cases(dtype, settings.largest)) {
+
+  for (const Case& example : examples) {
+    forced.check(example);
+    if (!name.starts_with("gemm/")) continue;
+    for (const Case& c : accuracy_cases(*example.routine, example.dtype, settings.largest)) {
       if (forced.is_reached_by(c)) forced.check(c);
     }
   }
+  for (Index round = 0; round < settings.depth && !examples.empty(); ++round) {
+    for (const Kind kind : kRound) check_kind(forced, generator, examples, kind);
+  }
   // A run of only some routines cannot reach everything.
-  if (settings.routines == "*" || !candidates.empty()) forced.require_that_it_ran();
+  if (settings.routines == "*" || !examples.empty()) forced.require_that_it_ran();
 }
 
 }  // namespace
