@@ -1,4 +1,6 @@
 // The symmetric and Hermitian rank-2k updates, as products with a triangular output.
+#include "syr2k.hpp"
+
 #include "gemm.hpp"
 #include "gemm_problem.hpp"
 #include "matrix_copy.hpp"
@@ -7,25 +9,45 @@
 namespace kiln::blas {
 namespace {
 
-// A B' + B A' is [A B] [B A]', and both factors are windows on [A B A]. One product rounds a 16-bit C only once.
-void plan_as_one_product(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
-  const Index n = a.rows, k = a.cols, ld = round_up(n, 64);
-  const Scratch scratch(plan, a.dtype, 3 * ld * k);
-  if (!scratch) return plan_by_elements(plan, {alpha, a, b, beta, c}, true);
-  const Matrix joined = scratch.matrix(n, 3 * k, ld);
-  for (Index part = 0; part < 3; ++part) plan_copy(plan, 1, part == 1 ? b : a, joined.block(0, part * k, n, k));
-  plan_gemm(plan, alpha, joined.block(0, 0, n, 2 * k), joined.block(0, k, n, 2 * k).transposed(), beta, c);
+// Copies have a multiple of this many rows.
+constexpr Index row_granule = 64;
+
+// A B' + B A' is [A B] [B A]', and one product rounds a 16-bit C only once. C is cut into squares until workspace holds
+// both factors of one.
+void plan_rounding_once(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
+  const Index n = a.rows, k = a.cols;
+  const Index room = plan.workspace_left() / (4 * k * traits(a.dtype).size);
+  const Index step = std::min(round_up(n, row_granule), room / row_granule * row_granule);
+  if (step == 0) return plan_by_elements(plan, {alpha, a, b, beta, c}, true);
+
+  const Scratch scratch(plan, a.dtype, 4 * k * step);
+  const auto join = [&](Index place, const Matrix& first, const Matrix& second, Index row) {
+    const Index rows = std::min(step, n - row);
+    const Matrix joined = scratch.matrix(rows, 4 * k, step).block(0, place * 2 * k, rows, 2 * k);
+    plan_copy(plan, 1, first.block(row, 0, rows, k), joined.block(0, 0, rows, k));
+    plan_copy(plan, 1, second.block(row, 0, rows, k), joined.block(0, k, rows, k));
+    return joined;
+  };
+  const Matrix lower = c.is_lower() ? c : c.transposed();
+  for (Index row = 0; row < n; row += step) {
+    const Matrix left = join(0, a, b, row);
+    for (Index col = 0; col <= row; col += step) {
+      const Matrix right = join(1, b, a, col);
+      plan_gemm(plan, alpha, left, right.transposed(), beta, lower.block(row, col, left.rows, right.rows));
+    }
+  }
 }
+
+}  // namespace
 
 void plan_syr2k(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
   const bool hermitian = (c.view.flags & VIEW_HERMITIAN) != 0;
   const auto adjoint = [&](const Matrix& x) { return hermitian ? x.transposed().conjugated() : x.transposed(); };
-  if (is_narrow(c.dtype) && alpha != 0.0 && !a.empty()) return plan_as_one_product(plan, alpha, a, b, beta, c);
+  if (is_narrow(c.dtype) && alpha != 0.0 && !a.empty()) return plan_rounding_once(plan, alpha, a, b, beta, c);
   plan_gemm(plan, alpha, a, adjoint(b), hermitian ? beta.real() : beta, c);
   plan_gemm(plan, hermitian ? std::conj(alpha) : alpha, b, adjoint(a), 1, c);
 }
 
-}  // namespace
 }  // namespace kiln::blas
 
 using namespace kiln::blas;

@@ -10,6 +10,7 @@
 
 #include "gemm.hpp"
 #include "simulator.hpp"
+#include "syr2k.hpp"
 #include "triangular.hpp"
 
 namespace kiln::test {
@@ -43,7 +44,7 @@ enum class Role { input, output, overwritten, unread };
 class Problem {
  public:
   const kiln_dtype dtype = *rc::gen::element(KILN_F32, KILN_F32, KILN_F16);
-  const Index batch = *rc::gen::element<Index>(1, 1, 1, 2, 3);
+  Index batch = *rc::gen::element<Index>(1, 1, 1, 2, 3);
   const int alpha = *rc::gen::element(1, -2, 3, 5, 0);
 
   Matrix operand(Index rows, Index cols, Structure structure, Role role) {
@@ -156,6 +157,25 @@ RC_GTEST_PROP(Plans, Gemm, ()) {
   Problem::check_product(
       problem.values(a, problem.alpha != 0), problem.values(b.transposed(), problem.alpha != 0), c,
       [&](Value product, Index i) { return after[i] == problem.alpha * product + beta * before[i]; });
+}
+
+RC_GTEST_PROP(Plans, Syr2k, ()) {
+  Problem problem;
+  problem.batch = 1;
+  const Index n = between(1, 300), k = between(1, 20);
+  const Matrix a = problem.operand(n, k, Structure::general, problem.input_role());
+  const Matrix b = problem.operand(n, k, Structure::general, problem.input_role());
+  const Matrix c = problem.operand(n, n, Structure::symmetric, Role::output);
+  auto rest = problem.values(c);
+  problem.solve([&](Plan& plan) { plan_syr2k(plan, problem.alpha, a, b, 1, c); });
+  const auto after = problem.values(c), a_rows = problem.values(a, problem.alpha != 0),
+             b_rows = problem.values(b, problem.alpha != 0);
+  Problem::check_product(a_rows, b_rows, c, [&](Value product, Index i) {
+    rest[i] += problem.alpha * product;
+    return true;
+  });
+  Problem::check_product(b_rows, a_rows, c,
+                         [&](Value product, Index i) { return after[i] == problem.alpha * product + rest[i]; });
 }
 
 // A solve with one column is trsv's.

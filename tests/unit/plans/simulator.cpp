@@ -155,6 +155,8 @@ void Simulator::multiply(const Launch& launch) {
   expect(launch.groups.x == p.tasks || launch.variant.constant("persistent", 0) != 0, "a task has no group");
   expect(p.k == 0 || prepared_.empty() != launch.variant.has_kernel("prepare"),
          "A is not prepared as the variant needs");
+  const std::string_view variant = kiln_variant_name(launch.variant.get());
+  const bool symmetrised = variant.starts_with("gemm/any") && argument<int>(launch, 8) != 0;
   for (unsigned task = 0; task < p.tasks; ++task) {
     const bool sliced = task >= p.whole_tiles;
     const unsigned partial = task - p.whole_tiles;
@@ -163,13 +165,20 @@ void Simulator::multiply(const Launch& launch) {
     expect(rows > 0 && cols > 0, "a tile lies outside the problem");
     const Index k = gemm.alpha == 0 ? 0 : p.k, slice = partial % p.slices;
     const Index first = sliced ? k * slice / p.slices : 0, depth = (sliced ? k * (slice + 1) / p.slices : k) - first;
-    const auto a = read_rows(gemm.a, corner.item, corner.row, rows, first, depth);
-    const auto b = read_rows(gemm.b, corner.item, corner.col, cols, first, depth);
+    std::vector<Value> sums(rows * cols);
+    const auto add_product = [&](const Operand& left, const Operand& right) {
+      const auto a = read_rows(left, corner.item, corner.row, rows, first, depth);
+      const auto b = read_rows(right, corner.item, corner.col, cols, first, depth);
+      for (int i = 0; i < rows * cols; ++i) {
+        const Value* a_row = a.data() + i % rows * depth;
+        sums[i] = std::inner_product(a_row, a_row + depth, b.data() + i / rows * depth, sums[i]);
+      }
+    };
+    add_product(gemm.a, gemm.b);
+    if (symmetrised) add_product(gemm.b, gemm.a);
     for (int i = 0; i < rows * cols; ++i) {
       const int row = i % rows, col = i / rows;
-      const Value* a_row = a.data() + row * depth;
-      const Value sum = std::inner_product(a_row, a_row + depth, b.data() + col * depth, Value{0});
-      sliced ? write(gemm.partials, partial, row, col, sum) : update(gemm, corner, row, col, sum);
+      sliced ? write(gemm.partials, partial, row, col, sums[i]) : update(gemm, corner, row, col, sums[i]);
     }
   }
   std::ranges::fill(std::exchange(prepared_, {}), Cell{std::nullopt, true});
