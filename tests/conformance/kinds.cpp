@@ -36,8 +36,9 @@ std::string factors_of(const Routine& routine) {
 bool Generator::make_distant(Case& c) {
   if (!c.routine->has_matrix() || c.routine->flags & (KILN_BANDED | KILN_PACKED)) return false;
   *random_.pick({&c.m, &c.n, &c.k}) = 1;
+  const std::vector<Operand> operands = operands_of(c);
   c.pad.values.clear();
-  for (const Operand& o : operands_of(c)) {
+  for (const Operand& o : operands) {
     const bool one_line = o.kind == Operand::matrix && (c.row_major ? o.rows : o.cols) == 1;
     c.pad.values.push_back(one_line ? (Index{1} << 32) + 1 : 0);
   }

@@ -35,6 +35,8 @@ po::options_description describe(Request& request) {
       "which to run; large and huge are the others");
   add("large", po::bool_switch(&request.large), "add the parts large and huge, which need a GPU with 40 GiB");
   add("routines", po::value(&s.routines)->default_value("*"), "shell patterns, such as 'sgemm,?trs*'");
+  add("dtypes", po::value(&s.dtypes)->default_value("sdczhb"),
+      "as in the names of routines, for a pack with only some");
   add("variants", po::value(&s.variants)->default_value("*"),
       "shell patterns for the variants to force, such as '!(gemm/*)'");
   add("force", po::value(&request.force), "the variant to force on typed cases");

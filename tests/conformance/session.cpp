@@ -22,6 +22,7 @@ Session::Session(const Settings& settings)
     const bool wide = routine.operation == Operation::dsdot || routine.operation == Operation::sdsdot;
     for (const kiln_dtype dtype : routine.dtype_list()) {
       if (!has_double && (wide || about(dtype).real == KILN_F64)) continue;
+      if (settings.dtypes.find(about(dtype).letter) == std::string::npos) continue;
       if (matches(settings.routines, routine.name(dtype))) chosen_.push_back({&routine, dtype});
     }
   }

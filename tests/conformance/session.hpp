@@ -9,6 +9,7 @@ namespace kiln::test {
 struct Settings {
   std::string device, pack, interface;
   std::string routines, variants;  // as for matches()
+  std::string dtypes;              // their letters
   Index depth, largest, seed, threads;
   Index shown, patience;
   bool verbose;
