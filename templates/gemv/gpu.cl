@@ -3,6 +3,9 @@
 #define SCALES_COLUMNS (FORM_COL || FORM_MIRRORED)
 #include "task.h"
 
+// Groups that meet at a barrier after every patch keep memory busier when they are small.
+#define GROUP (FORM_ONCE ? ITEMS / 2 : ITEMS)
+
 enum {
   kiln_groups_per_unit = RESIDENT_ITEMS / GROUP,
   group_items = GROUP,
@@ -189,20 +192,6 @@ INLINE void leave_row_sums(Task task, Rows rows, Range step, int parity, Simd ow
   }
 }
 
-// Starts a later patch on its way to the second-level cache, so that memory stays busy while the group computes.
-INLINE void prefetch_patch(Task task, Panel panel, Index row) {
-#ifdef __NVPTX__
-  if (!is_whole(panel, row, 1)) return;
-  const __global Element* first = task.a + panel.start + row;
-  Index stride = afresh(panel.stride);
-  UNROLL
-  for (int col = 0; col < PANEL; ++col) {
-    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(first));
-    first += stride += panel.bend;
-  }
-#endif
-}
-
 // A team of work-items takes one panel, and goes down its rows.
 INLINE void multiply_block(Task task, Index first_output, __local Number* sums) {
   const View view = swept(FORM_ROW ? transposed(task.view) : task.view);
@@ -219,7 +208,7 @@ INLINE void multiply_block(Task task, Index first_output, __local Number* sums) 
   int parity = 0;
   for (Index first = used.begin; first < used.end; first += rows.step, parity ^= 1) {
     product.row_sums = 0;
-    if (AHEAD) prefetch_patch(task, panel, first + rows.step + sharer * LANES);
+
     if (FORM_ROW || (touched.begin < first + rows.step && first < touched.end))
       multiply_any_patch(task, panel, rows, first + rows.first, &product);
 #if FORM_ONCE
@@ -241,6 +230,15 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMV_A
   __local Number sums[GROUP_SUMS + GROUP_SUMS / 32];
   const Task task = task_of(problem, a, x, y, workspace);
   const Range outputs = piece_of(all_outputs(task), get_group_id(0), task.division.block);
+#if FORM_ONCE && defined(__NVPTX__)
+  // Half of a triangle's chunks are empty. This shortcut is not for PoCL, which miscompiles a return before a barrier.
+  const Range rows = chunk_of(task, strip_rows(task, get_group_id(0)));
+  if (rows.begin >= rows.end) {
+    const Index output = outputs.begin + get_local_id(0);
+    if (output < outputs.end) *chunk_sum(task, get_group_id(1), output) = from_real(0);
+    return;
+  }
+#endif
   multiply_block(task, outputs.begin, sums);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   for (int rest = GROUP_SUMS / 2; rest >= task.division.block; rest /= 2) {

@@ -29,6 +29,21 @@ INLINE Partial merge(Task task, Partial a, Partial b) { return a + b; }
 
 #include "stages.h"
 
+INLINE Doubles step_products(Task task, Index first, Range range, bool whole) {
+  Simd x[VECTORS], y[VECTORS];
+  UNROLL
+  for (int v = 0; v < VECTORS; ++v) {
+    const Index i = first + v * GROUP * LANES;
+    x[v] = whole ? load_simd(task.x.first + i) : input_lanes(task.x, i, GROUP, range);
+    y[v] = whole ? load_simd(task.y.first + i) : input_lanes(task.y, i, GROUP, range);
+  }
+  Doubles products = 0;
+  UNROLL
+  for (int v = 0; v < VECTORS; ++v)
+    products = fma(JOIN(convert_double, WIDTH)(x[v]), JOIN(convert_double, WIDTH)(y[v]), products);
+  return products;
+}
+
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(Stage stage, const __global Element* x,
                                                                         const __global Element* y,
                                                                         __global uchar* result,
@@ -41,21 +56,11 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(Stage st
     Doubles all;
     double at[WIDTH];
   } sums = {(Doubles)0};
-  for (Index first = range.begin + get_local_id(0); first < range.end; first += step_size) {
-    const bool whole = KILN_CPU && task.x.stride == 1 && task.y.stride == 1 && first + step_size <= range.end;
-    Simd xs[VECTORS], ys[VECTORS];
-    UNROLL
-    for (int v = 0; v < VECTORS; ++v) {
-      const Index i = first + v * GROUP * LANES;
-      xs[v] = whole ? load_simd(task.x.first + i) : input_lanes(task.x, i, GROUP, range);
-      ys[v] = whole ? load_simd(task.y.first + i) : input_lanes(task.y, i, GROUP, range);
-    }
-    Doubles products = 0;
-    UNROLL
-    for (int v = 0; v < VECTORS; ++v)
-      products = fma(JOIN(convert_double, WIDTH)(xs[v]), JOIN(convert_double, WIDTH)(ys[v]), products);
-    sums.all += products;
+  Index first = range.begin + get_local_id(0);
+  if (KILN_CPU && task.x.stride == 1 && task.y.stride == 1) {
+    for (; first + step_size <= range.end; first += step_size) sums.all += step_products(task, first, range, true);
   }
+  for (; first < range.end; first += step_size) sums.all += step_products(task, first, range, false);
   Partial total = 0;
   UNROLL
   for (int i = 0; i < WIDTH; ++i) total += sums.at[i];

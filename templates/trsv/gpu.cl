@@ -18,6 +18,7 @@
 #define WORDS ((int)sizeof(Element) / 2)
 
 enum {
+  kiln_groups_per_unit = sizeof(Number) == 16 ? 1 : 2,
   group_items = GROUP,
   block_order = ORDER,
   block_elements = ORDER * ORDER,
