@@ -23,3 +23,9 @@ conformance_test(clblast --interface clblast --largest 100 --exports 227)
 conformance_test(clblas --interface clblas --largest 100 --exports 144)
 conformance_test(cblas --interface cblas --largest 100 --exports 146)
 conformance_test(fortran --interface fortran --largest 100 --exports 146)
+
+add_test(NAME conformance.oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh $<TARGET_FILE:Kiln::kiln>
+                                           $<TARGET_FILE:kiln-conformance> ${CMAKE_CURRENT_BINARY_DIR})
+
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES LABELS conformance TIMEOUT 600)

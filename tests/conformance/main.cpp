@@ -83,6 +83,7 @@ void run_parts(Session& session, const std::string& parts) {
 
 int run(const Request& request) {
   std::vector<Case> cases;
+  cases.reserve(request.cases.size());
   for (const std::string& text : request.cases) cases.push_back(parse_case(text));
   Session session(request.settings);
   std::cout << session.device().name() << ", " << request.settings.interface << '\n';

@@ -8,6 +8,18 @@
 #include "execute.hpp"
 
 namespace kiln::test {
+namespace {
+
+// How many multiplications the reference may spend.
+Index effort_for(const Case& c, Index depth) {
+  constexpr Index kUsual = 300'000, kMost = 10'000'000;
+  // Two worst errors compare fairly only over many outputs.
+  if (c.rival) return kMost / 3;
+  const Index share = c.routine->has_matrix() ? c.m * c.n * std::max(c.k, std::min(c.m, c.n)) * c.batch / 100 : 0;
+  return std::min(kMost, std::max(kUsual * depth, share));
+}
+
+}  // namespace
 
 bool matches(const std::string& patterns, const std::string& name) {
   return std::ranges::any_of(split(patterns, ','), [&](const std::string& pattern) {
@@ -41,11 +53,11 @@ std::uint64_t Session::seed_for(const std::string& name) const {
 
 void Session::run(const std::vector<Job>& jobs, Index threads) {
   std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> workers;
-  for (Index i = 0; i < std::min(threads, settings_.threads); ++i) {
-    workers.push_back(std::async(std::launch::async, [&, i] {
+  std::vector<std::future<void>> workers(std::min(threads, settings_.threads));
+  for (std::size_t i = 0; i < workers.size(); ++i) {
+    workers[i] = std::async(std::launch::async, [&, i] {
       for (std::size_t job = next++; job < jobs.size(); job = next++) jobs[job](*libraries_[i]);
-    }));
+    });
   }
   for (std::future<void>& worker : workers) worker.get();
 }
@@ -60,11 +72,9 @@ void Session::check(Case c, Library& library, const Device& device, const std::s
                                        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
     c.order = Order::held;
   }
-  // Two worst errors compare fairly only over many outputs.
-  const Index effort = c.rival ? 3'000'000 : 300'000 * std::min<Index>(settings_.depth, 10);
   const std::string label = to_text(c) + (variant.empty() ? "" : " --force " + variant);
   const std::string group = variant.empty() ? c.name() : variant.substr(0, variant.find('.', variant.find('.') + 1));
-  report_.attempt(group, label, [&] { execute(c, library, device, effort); });
+  report_.attempt(group, label, [&] { execute(c, library, device, effort_for(c, settings_.depth)); });
 }
 
 std::set<std::string> Session::symbols_used() const {
