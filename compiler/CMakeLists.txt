@@ -12,16 +12,21 @@ add_library(kiln_packing STATIC
   cli/command.cpp
   device/device.cpp
   pack/frame.cpp pack/read.cpp pack/write.cpp
-  support/cache.cpp support/files.cpp support/parallel.cpp support/process.cpp support/words.cpp)
+  support/cache.cpp support/files.cpp support/parallel.cpp support/process.cpp support/words.cpp
+  tune/journal.cpp tune/ranking.cpp tune/record.cpp tune/search.cpp tune/study.cpp)
 target_include_directories(kiln_packing PUBLIC .)
 target_compile_definitions(kiln_packing PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kiln_packing
   PUBLIC kiln_format fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Boost::program_options PkgConfig::KILN_XXHASH Threads::Threads ${CMAKE_DL_LIBS})
 
-add_executable(kiln-device device/main.cpp device/opencl.cpp)
-target_link_libraries(kiln-device PRIVATE kiln_packing kiln_identity)
+add_library(kiln_workloads STATIC tune/blas_calls.cpp tune/workload.cpp)
+target_link_libraries(kiln_workloads PUBLIC kiln_packing kiln_blas_static)
+
+add_executable(kiln-device device/main.cpp device/opencl.cpp tune/measure.cpp tune/trials.cpp)
+target_link_libraries(kiln-device PRIVATE kiln_packing kiln_identity kiln_workloads)
 install(TARGETS kiln-device COMPONENT runtime)
+install(PROGRAMS tune/kiln.sbatch DESTINATION share/kiln COMPONENT runtime)
 
 if(NOT KILN_COMPILER)
   return()
@@ -39,7 +44,8 @@ add_library(kiln_compiler STATIC
   backends/amd.cpp backends/cross.cpp backends/llvm.cpp backends/nvidia.cpp
   frontend/clang.cpp frontend/source.cpp
   manifest/expand.cpp manifest/manifest.cpp
-  pack/build.cpp pack/destination.cpp pack/merge.cpp pack/typed_header.cpp)
+  pack/build.cpp pack/destination.cpp pack/merge.cpp pack/shard.cpp pack/typed_header.cpp
+  tune/planning.cpp tune/report.cpp tune/table.cpp)
 target_include_directories(kiln_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(kiln_compiler
   PUBLIC kiln_packing
@@ -47,7 +53,8 @@ target_link_libraries(kiln_compiler
 target_compile_definitions(kiln_compiler PRIVATE
   KILN_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include" KILN_LIBCLC="${KILN_LIBCLC}")
 
-add_executable(kiln cli/explain.cpp cli/inspect.cpp cli/main.cpp cli/merge.cpp cli/pack.cpp ../runtime/core/search.cpp)
+add_executable(kiln cli/explain.cpp cli/inputs.cpp cli/inspect.cpp cli/main.cpp cli/merge.cpp cli/pack.cpp
+  cli/tune.cpp ../runtime/core/search.cpp)
 target_link_libraries(kiln PRIVATE kiln_compiler)
 add_dependencies(kiln kiln-device)
 add_executable(Kiln::kiln ALIAS kiln)

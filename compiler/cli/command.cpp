@@ -87,6 +87,12 @@ unsigned Arguments::jobs() const {
   return count;
 }
 
+Shard Arguments::shard() const {
+  const std::optional<Shard> shard = has("shard") ? parse_shard(one("shard")) : Shard();
+  if (!shard) throw UsageError(fmt::format("--shard takes I/N, with 1 <= I <= N <= {}", max_shards));
+  return *shard;
+}
+
 Path Arguments::output(const Path& input) const {
   Path given = one("output");
   if (has("install")) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "support/files.hpp"
+#include "support/shard.hpp"
 #include "support/words.hpp"
 
 namespace kiln::compiler {
@@ -27,6 +28,7 @@ struct Arguments {
   std::string one(const std::string& name) const;
 
   unsigned jobs() const;
+  Shard shard() const;
   // The pack that --output or --install asks for. An installed pack takes the name of `input` unless given another.
   Path output(const Path& input) const;
 };
@@ -48,6 +50,8 @@ inline const Option output_option{"output,o", "FILE", "the pack to write"};
 inline const Option install_option{"install", "", "write the pack into the folder that the runtime searches"};
 inline const Option device_option{"device", "DEVICE", "only this device, by number or by part of its name"};
 inline const Option no_device_option{"allow-no-device", "", "only warn if this machine has no device"};
+inline const Option budget_option{"budget", "TIME", "measure for at most this long: 20s, 5m (the default), 1h"};
+inline const Option shard_option{"shard", "I/N", "do only part I of N, counting from 1"};
 inline const Option jobs_option{"jobs,j", "N", "compile N variants at once (default: one a processor)"};
 
 // Runs the command that the line names. Returns 0, or 1 after a failure, or 2 if the line is wrong.

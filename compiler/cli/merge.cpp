@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "pack/read.hpp"
+#include "pack/shard.hpp"
 #include "pack/write.hpp"
 
 namespace kiln::compiler {
@@ -9,9 +10,12 @@ namespace {
 
 void merge(const Arguments& arguments) {
   const Path output = arguments.output(arguments.operands.front());
+  std::vector<std::vector<Target>> packs;
+  for (const std::string& file : arguments.operands) packs.push_back(read_pack(file));
+  if (const auto whole = join_shards(packs)) return publish_pack(*whole, output, arguments.has("install"));
   std::vector<Target> targets;
-  for (const std::string& file : arguments.operands) {
-    for (Target& target : read_pack(file)) merge_target(targets, std::move(target));
+  for (std::vector<Target>& pack : packs) {
+    for (Target& target : pack) merge_target(targets, std::move(target));
   }
   publish_pack(targets, output, arguments.has("install"));
 }

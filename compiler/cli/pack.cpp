@@ -1,85 +1,30 @@
 #include "backends/cross.hpp"
 #include "cli/commands.hpp"
-#include "frontend/clang.hpp"
+#include "cli/inputs.hpp"
 #include "pack/build.hpp"
+#include "pack/shard.hpp"
 #include "pack/typed_header.hpp"
 #include "pack/write.hpp"
+#include "support/error.hpp"
 
 namespace kiln::compiler {
 namespace {
 
 namespace fs = std::filesystem;
 
-Path folder_option(const Arguments& arguments, const std::string& name, const Path& under_prefix) {
-  return arguments.has(name) ? Path(arguments.one(name)) : installed(under_prefix);
-}
-
-// A folder stands for its manifests, or if it has none, for its .cl files.
-std::vector<Path> input_files(const Path& input) {
-  if (!fs::exists(input)) throw Error("there is no file {}", input.string());
-  if (!fs::is_directory(input)) return {input};
-  for (const char* extension : {".toml", ".cl"}) {
-    if (std::vector<Path> files = files_under(input, extension); !files.empty()) return files;
-  }
-  throw Error("{} holds no manifest and no .cl file", input.string());
-}
-
-std::vector<Pattern> read_patterns(const Words& inputs) {
-  std::vector<Pattern> patterns;
-  for (const std::string& input : inputs) {
-    for (const Path& file : input_files(input)) {
-      Pattern pattern = read_pattern(file);
-      const Pattern* namesake = find_named(patterns, pattern.name);
-      if (namesake && !fs::equivalent(namesake->file, file)) {
-        throw Error("{} and {} are both called {}; rename one", namesake->file.string(), file.string(), pattern.name);
-      }
-      if (!namesake) patterns.push_back(std::move(pattern));
-    }
-  }
-  return patterns;
-}
-
-std::string definition(const std::string& option) {
-  const std::size_t equals = option.find('=');
-  const std::string name = option.substr(0, equals), value = equals == option.npos ? "1" : option.substr(equals + 1);
-  if (!is_word(name.substr(0, name.find('('))) || option.find_first_of("\r\n") != option.npos ||
-      value.ends_with('\\')) {
-    throw Error("-D takes NAME or NAME=VALUE on one line, and not \"{}\"", option);
-  }
-  return fmt::format("#define {} {}\n", name, value);
-}
-
-BuildSettings read_settings(const Arguments& arguments, const Path& templates) {
-  BuildSettings settings{.opencl_options = arguments.opencl_options,
-                         .emit_folder = arguments.one("emit-source"),
-                         .verbose = arguments.has("verbose"),
-                         .jobs = arguments.jobs()};
-  clang_flags(settings.opencl_options);
-  for (const std::string& folder : arguments.all("include")) settings.include_folders.emplace_back(folder);
-  settings.include_folders.push_back(templates / "include");
-  for (const std::string& option : arguments.all("define")) settings.definitions += definition(option);
-  return settings;
-}
-
 Selection read_selection(const Arguments& arguments) {
   Selection selection{arguments.list("family"), arguments.list("dtype")};
   for (const std::string& file : arguments.all("trace")) {
     const Words names = split(read_text(file), '\n');
-    if (names.empty()) throw Error("the trace {} is empty; run the program with KILN_TRACE set to it", file);
-    for (const std::string& name : names) add_once(selection.trace, name);
+    for (const std::string& name : names) {
+      // A problem, such as "gemm m=64", is for the tuner.
+      if (name.find('=', name.find(' ')) == std::string::npos) add_once(selection.trace, name);
+    }
+    if (names.empty() || selection.trace.empty()) {
+      throw Error("the trace {} is empty of variants; run the program with KILN_TRACE set to it", file);
+    }
   }
   return selection;
-}
-
-TargetRequest read_request(const Arguments& arguments) {
-  TargetRequest request{.tables = folder_option(arguments, "tables", "share/kiln/targets"),
-                        .table = arguments.one("table"),
-                        .device = arguments.one("device"),
-                        .deferred = arguments.has("deferred"),
-                        .allow_no_device = arguments.has("allow-no-device")};
-  for (const std::string& target : arguments.list("target")) add_once(request.targets, target);
-  if (request.targets.empty()) request.targets = {"local"};
-  return request;
 }
 
 // A folder's time changes when a manifest is added to it.
@@ -118,7 +63,7 @@ void check_outputs(const Arguments& arguments) {
 }
 
 void pack(const Arguments& arguments) {
-  const Path templates = folder_option(arguments, "templates", "share/kiln/templates");
+  const Path templates = templates_folder(arguments);
   const bool is_blas = arguments.operands.empty();
   const Words operands = is_blas ? Words{templates} : arguments.operands;
   check_outputs(arguments);
@@ -128,14 +73,15 @@ void pack(const Arguments& arguments) {
   const BuildSettings settings = read_settings(arguments, templates);
   const Selection selection = read_selection(arguments);
   const std::vector<Pattern> patterns = read_patterns(operands);
-  Words blas_patterns;
-  for (const Path& manifest : files_under(templates, ".toml")) blas_patterns.push_back(pattern_name(manifest));
+  const Words blas_patterns = pattern_names(templates);
+  const Shard shard = arguments.shard();
 
   std::vector<Target> targets;
   std::vector<Path> inputs;
   for (const Destination& destination : resolve_targets(read_request(arguments))) {
-    const Expansion expansion = expand(patterns, blas_patterns, destination.table, selection);
+    Expansion expansion = expand(patterns, blas_patterns, destination.table, selection);
     if (expansion.instances.empty()) throw Error("no rule or fallback selects a variant for {}", destination.name);
+    keep_shard(expansion, shard);
     const TargetBuild build(destination, expansion, settings);
     std::ranges::copy(build.files_read(), std::back_inserter(inputs));
     if (compiles) add_target(targets, build.run());
@@ -143,6 +89,7 @@ void pack(const Arguments& arguments) {
     for (const Instance& instance : expansion.instances) fmt::print("{} {}\n", destination.name, instance.name);
   }
   if (targets.empty()) return;
+  mark_shard(targets, shard);
 
   publish_pack(targets, output, arguments.has("install"));
   if (const Path header = arguments.one("header"); !header.empty()) {
@@ -180,15 +127,16 @@ Command pack_command() {
            {"family", "LIST", "only these families"},
            {"dtype", "LIST", "only these dtypes"},
            {"trace", "FILE", "only the variants that KILN_TRACE recorded, and their fallbacks"},
-           {"include,I", "FOLDER", "look here for included files"},
-           {"define,D", "NAME[=VALUE]", "define a macro; OpenCL's -cl-* options are taken too"},
+           include_option,
+           define_option,
            {"table", "FILE", "take rules and limits from this target file, by path or name"},
-           {"tables", "FOLDER", "use these target files in place of Kiln's"},
-           {"templates", "FOLDER", "use these BLAS templates in place of Kiln's"},
+           tables_option,
+           templates_option,
            {"dry-run", "", "list the variants, and compile nothing"},
            {"emit-source", "FOLDER", "leave each variant's source here, and with -o its assembly and binary"},
            {"depfile", "FILE", "list the files that were read, for Make or Ninja"},
            {"verbose,v", "", "show each cross-compiled kernel's registers and spills"},
+           shard_option,
            jobs_option},
           pack,
           true};

@@ -2,12 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "device/identity_json.hpp"
 #include "support/error.hpp"
-
-namespace kiln::format {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceIdentity, architecture, device_name, device_version, driver_version,
-                                   platform_version)
-}  // namespace kiln::format
 
 namespace kiln::compiler {
 

@@ -8,6 +8,8 @@
 #include "pack/read.hpp"
 #include "pack/write.hpp"
 #include "support/error.hpp"
+#include "tune/measure.hpp"
+#include "tune/trials.hpp"
 
 namespace kiln::compiler {
 namespace {
@@ -53,6 +55,12 @@ void work(const Arguments& arguments) {
   run_job(job, std::stoul(arguments.operands[0]), std::stoul(arguments.operands[1]), arguments.operands[2]);
 }
 
+void trials(const Arguments& arguments) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const Words& operands = arguments.operands;
+  run_trials(std::stoul(operands[0]), std::stoul(operands[1]), operands[2], operands[3]);
+}
+
 }  // namespace
 }  // namespace kiln::compiler
 
@@ -62,8 +70,10 @@ int main(int argc, char** argv) {
   return run_command_line(
       "kiln-device",
       {{"build", "DEFERRED", "Compile a deferred pack with this machine's drivers", 1, 1, build_options, build},
+       measure_command(),
        {"describe", "[FILE]", "Print the devices as JSON, or write them to a file", 0, 1, {}, describe},
        {"compile", "PLATFORM DEVICE FOLDER", "", 3, 3, {}, work<Job::compile>},
+       {"trials", "PLATFORM DEVICE FOLDER JOURNAL", "", 4, 4, {}, trials},
        {"load", "PLATFORM DEVICE FOLDER", "", 3, 3, {}, work<Job::load>}},
       Words(argv + 1, argv + argc));
 }

@@ -12,10 +12,6 @@
 namespace kiln::compiler {
 namespace {
 
-void check(cl_int error, std::string_view action) {
-  if (error != CL_SUCCESS) throw Error("the driver failed to {} (OpenCL error {})", action, error);
-}
-
 template <class Value, class Query, class... Subject>
 Value ask(Query query, Subject... subject) {
   Value value{};
@@ -144,8 +140,16 @@ std::vector<Device> describe_devices() {
   return devices;
 }
 
+void check(cl_int error, std::string_view action) {
+  if (error != CL_SUCCESS) throw Error("the driver failed to {} (OpenCL error {})", action, error);
+}
+
+cl_device_id device_at(unsigned platform, unsigned device) {
+  return devices_of(ask_list<cl_platform_id>(clGetPlatformIDs).at(platform)).at(device);
+}
+
 void run_job(Job job, unsigned platform, unsigned device, const Path& folder) {
-  Driver driver(devices_of(ask_list<cl_platform_id>(clGetPlatformIDs).at(platform)).at(device));
+  Driver driver(device_at(platform, device));
   const Target target = read_pack(folder / "job.kiln").at(0);
   for (std::size_t i = 0; i < target.variants.size(); ++i) {
     std::string result;

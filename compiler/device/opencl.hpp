@@ -1,11 +1,16 @@
-// The only code of the compiler that calls a driver. It is part of kiln-device alone.
+// Calls to a driver. This code is part of kiln-device alone.
 #pragma once
+
+#include <kiln/kiln.h>
 
 #include "device/device.hpp"
 
 namespace kiln::compiler {
 
 std::vector<Device> describe_devices();
+
+cl_device_id device_at(unsigned platform, unsigned device);
+void check(cl_int error, std::string_view action);
 
 enum class Job { compile, load };
 

@@ -22,19 +22,6 @@ std::vector<std::int64_t> parameter_values(const Pattern& pattern, const Written
   return values;
 }
 
-Instance make_instance(const Pattern& pattern, const Conditions& conditions, const std::vector<std::int64_t>& values) {
-  Instance instance{pattern.name, &pattern, {}, values};
-  for (std::size_t i = 0; i < pattern.axes.size(); ++i) {
-    instance.axes.push_back(conditions[i].value);
-    instance.name += '.' + conditions[i].value;
-  }
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const Parameter& parameter = pattern.parameters[i];
-    if (values[i] != parameter.values.front()) instance.name += fmt::format(".{}={}", parameter.name, values[i]);
-  }
-  return instance;
-}
-
 // A clause for each axis of the pattern, in order, then the rule's other axes, then its sizes.
 std::vector<Clause> all_clauses(const Pattern& pattern, const WrittenRule& rule) {
   std::vector<Clause> clauses;
@@ -180,6 +167,19 @@ class Expander {
 };
 
 }  // namespace
+
+Instance make_instance(const Pattern& pattern, const Conditions& conditions, const std::vector<std::int64_t>& values) {
+  Instance instance{pattern.name, &pattern, {}, values};
+  for (std::size_t i = 0; i < pattern.axes.size(); ++i) {
+    instance.axes.push_back(conditions[i].value);
+    instance.name += '.' + conditions[i].value;
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Parameter& parameter = pattern.parameters[i];
+    if (values[i] != parameter.values.front()) instance.name += fmt::format(".{}={}", parameter.name, values[i]);
+  }
+  return instance;
+}
 
 Expansion expand(const std::vector<Pattern>& patterns, const Words& other_patterns, const Table& table,
                  const Selection& selection) {

@@ -15,6 +15,10 @@ struct Instance {
   std::vector<std::int64_t> parameters;
 };
 
+// The first conditions are on the pattern's axes, in order, and `values` are those of its parameters.
+Instance make_instance(const Pattern& pattern, const std::vector<Condition>& conditions,
+                       const std::vector<std::int64_t>& values);
+
 // What to keep. An empty list keeps everything.
 struct Selection {
   Words families;  // each with its helpers: gemm keeps gemm_any too

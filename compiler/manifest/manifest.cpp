@@ -150,11 +150,49 @@ std::vector<WrittenRule> read_rules(const Field& list, const std::string& own_pa
   return rules;
 }
 
+Formula read_formula(const Field& field) { return field.is_integer() ? std::to_string(field.integer()) : field.text(); }
+
+void read_shapes(const Field& classes, Tuning& tuning) {
+  for (const Field& shape_class : classes.entries()) {
+    for (const Field& item : shape_class.choices()) {
+      Shape& shape = tuning.shapes.emplace_back(Shape{shape_class.name, classes.name == "gpu_shapes"});
+      for (const Field& fact : item.entries()) {
+        if (fact.is_integer()) shape.sizes[fact.name] = fact.integer(1);
+        if (!fact.is_integer()) shape.axes[fact.name] = fact.word();
+      }
+    }
+  }
+}
+
+Tuning read_tuning(const Field& table) {
+  Tuning tuning;
+  for (const Field& field :
+       table.entries({"shapes", "gpu_shapes", "derived", "work", "unit", "uses", "kernel", "global", "arguments"})) {
+    if (field.name.ends_with("shapes")) read_shapes(field, tuning);
+    if (field.name == "work") tuning.work = read_formula(field);
+    if (field.name == "unit") tuning.unit = field.text();
+    if (field.name == "uses") tuning.uses = read_words(field);
+    if (field.name == "kernel") tuning.launch.kernel = field.word();
+    if (field.name == "global") {
+      for (const Field& size : field.choices()) tuning.launch.global.push_back(read_formula(size));
+      if (tuning.launch.global.size() > 3) throw field.error("global has at most three sizes");
+    }
+    if (field.name == "derived" || field.name == "arguments") {
+      auto& formulas = field.name == "derived" ? tuning.derived : tuning.launch.arguments;
+      for (const Field& entry : field.entries()) formulas[entry.name] = read_formula(entry);
+    }
+  }
+  if (tuning.shapes.empty()) throw table.error("[tune] needs shapes");
+  if (tuning.launch.kernel.empty() != tuning.launch.global.empty()) throw table.error("kernel and global go together");
+  return tuning;
+}
+
 void read_pattern_field(const Field& field, Pattern& pattern) {
   if (field.name == "family") pattern.family = field.word();
   if (field.name == "contract") pattern.contract = field.integer(0, largest_32);
   if (field.name == "facts") pattern.facts = read_words(field);
   if (field.name == "rule") pattern.rules = read_rules(field, pattern.name);
+  if (field.name == "tune") pattern.tuning = read_tuning(field);
   if (field.name == "source") {
     pattern.source = pattern.file.parent_path() / field.text();
     if (!fs::is_regular_file(pattern.source)) throw field.error("there is no file " + pattern.source.string());
@@ -240,7 +278,7 @@ Pattern read_pattern(const Path& file) {
   }
   Pattern pattern{.name = pattern_name(file), .file = file};
   const toml::table document = parse(file);
-  const Words keys{"family", "contract", "source", "fallback", "facts", "axes", "parameters", "rule"};
+  const Words keys{"family", "contract", "source", "fallback", "facts", "axes", "parameters", "rule", "tune"};
   for (const Field& field : Field("", document).entries(keys)) read_pattern_field(field, pattern);
   if (pattern.family.empty() || pattern.source.empty()) {
     throw Error("{}: a manifest needs a family and a source", file.string());

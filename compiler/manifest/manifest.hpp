@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/device.hpp"
+#include "manifest/tuning.hpp"
 #include "pack/target.hpp"
 
 namespace kiln::compiler {
@@ -50,6 +51,7 @@ struct Pattern {
   std::vector<Parameter> parameters;
   Words facts;  // what callers state beside the axes; empty if the manifest does not say
   std::vector<WrittenRule> rules;
+  Tuning tuning;
 };
 
 struct Table {

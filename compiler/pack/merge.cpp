@@ -36,22 +36,27 @@ void merge_rules(std::vector<Rule>& rules, const std::vector<Rule>& more) {
 
 }  // namespace
 
-void merge_target(std::vector<Target>& targets, Target target) {
-  const auto same = std::ranges::find(targets, devices_of(target), devices_of);
-  if (same == targets.end()) return add_target(targets, std::move(target));
-  if (same->recipe.options != target.recipe.options) {
+void join_target(Target& joined, Target target) {
+  if (devices_of(joined) != devices_of(target)) throw Error("the parts of {} are for different devices", target.name);
+  if (joined.recipe.options != target.recipe.options) {
     throw Error("the sources for {} are to be compiled with different options", target.name);
   }
   for (Variant& variant : target.variants) {
-    const Variant* namesake = find_named(same->variants, variant.name);
+    const Variant* namesake = find_named(joined.variants, variant.name);
     if (!namesake) {
-      same->variants.push_back(std::move(variant));
+      joined.variants.push_back(std::move(variant));
     } else if (decompress(namesake->frame) != decompress(variant.frame)) {
       throw Error("the packs hold different code for {} on {}", variant.name, target.name);
     }
   }
-  merge_rules(same->rules, target.rules);
-  same->machine_code = same->machine_code && target.machine_code;
+  merge_rules(joined.rules, target.rules);
+  joined.machine_code = joined.machine_code && target.machine_code;
+}
+
+void merge_target(std::vector<Target>& targets, Target target) {
+  const auto same = std::ranges::find(targets, devices_of(target), devices_of);
+  if (same == targets.end()) return add_target(targets, std::move(target));
+  join_target(*same, std::move(target));
 }
 
 }  // namespace kiln::compiler

@@ -29,7 +29,7 @@ class ProgressBar {
  private:
   void draw() const {
     constexpr std::size_t width = 30;
-    if (!visible_ || total_ == 0) return;
+    if (!visible_) return;
     fmt::print(stderr, "\r{} [{:<{}}] {}/{}", activity_, std::string(width * done_ / total_, '='), width, done_,
                total_);
   }
@@ -37,7 +37,7 @@ class ProgressBar {
   std::string_view activity_;
   std::size_t total_;
   std::size_t done_ = 0;
-  bool visible_ = isatty(STDERR_FILENO) != 0;
+  bool visible_ = total_ > 1 && isatty(STDERR_FILENO) != 0;
   std::mutex mutex_;
 };
 

@@ -5,12 +5,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <csignal>
 #include <cstring>
+#include <thread>
 
 #include "support/error.hpp"
 
 namespace kiln::compiler {
 namespace {
+
+std::atomic<Clock::time_point> time_to_kill = Clock::time_point::max();
 
 std::vector<char*> null_terminated(const Words& words) {
   std::vector<char*> pointers;
@@ -50,11 +55,16 @@ Outcome run_program(const Words& command, const Words& settings) {
   if (error != 0) throw Error("cannot run {}: {}", command.front(), std::strerror(error));
 
   int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) throw Error("cannot wait for {}: {}", command.front(), std::strerror(errno));
+  const int options = time_to_kill.load() == Clock::time_point::max() ? 0 : WNOHANG;
+  for (pid_t ended = 0; (ended = waitpid(child, &status, options)) != child;) {
+    if (ended < 0 && errno != EINTR) throw Error("cannot wait for {}: {}", command.front(), std::strerror(errno));
+    if (Clock::now() >= time_to_kill.load()) kill(child, SIGKILL);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   return {describe_failure(status), trimmed(read_file(log))};
 }
+
+void kill_programs_at(Clock::time_point deadline) { time_to_kill = deadline; }
 
 std::optional<Path> find_on_path(const std::string& program) {
   const char* path = std::getenv("PATH");

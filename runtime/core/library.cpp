@@ -1,6 +1,7 @@
 // Opening and closing: which targets of which packs a library holds.
 #include "library.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <map>
 
@@ -132,6 +133,25 @@ void kiln_library::add_target(const OpenPack& pack, const format::Target& target
 
 void kiln_library::log(const std::string& line) const {
   if (logging) std::fprintf(stderr, "kiln: %s\n", line.c_str());
+}
+
+void kiln_library::trace(const std::string& line) const {
+  // The line goes out in one appending write, so processes can share the file.
+  std::FILE* file = std::fopen(trace_path.c_str(), "ae");
+  if (file) std::fprintf(file, "%s\n", line.c_str());
+  if (!file || std::fclose(file) != 0) {
+    std::fprintf(stderr, "kiln: cannot add to the trace %s: %m\n", trace_path.c_str());
+  }
+}
+
+void kiln_library::trace(const kiln_problem& problem) const {
+  constexpr std::size_t most_problems = 4096;
+  const std::string line = format::describe(problem);
+  const std::uint64_t hash = format::hash(std::as_bytes(std::span(line)));
+  const std::lock_guard lock(tracing);
+  if (traced_problems.size() == most_problems || std::ranges::count(traced_problems, hash) > 0) return;
+  traced_problems.push_back(hash);
+  trace(line);
 }
 
 kiln_status kiln_open(cl_context context, cl_device_id device, const char* path, kiln_library** library) {

@@ -92,6 +92,9 @@ struct kiln_library {
   void add_target(const kiln::OpenPack& pack, const kiln::format::Target& target);
   // Prints a line if KILN_LOG asks for it.
   void log(const std::string& line) const;
+  void trace(const std::string& line) const;
+  // Adds the problem to the trace, the first time.
+  void trace(const kiln_problem& problem) const;
 
   bool logging;
   std::string trace_path;
@@ -107,4 +110,6 @@ struct kiln_library {
   std::deque<kiln_variant> variants;
   std::atomic<const kiln_variant*> preferred = nullptr;
   mutable std::mutex loading;
+  mutable std::mutex tracing;
+  mutable std::vector<std::uint64_t> traced_problems;  // their hashes
 };

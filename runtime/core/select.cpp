@@ -29,6 +29,7 @@ class Selection {
       library_.log(format::describe(problem_) + " -> " + (found ? found->name() : "nothing") + passed_over_);
     }
     if (!found) fail();
+    if (!library_.trace_path.empty() && problem_.fact_count > 0) library_.trace(problem_);
     found->trace();
     return *found;
   }

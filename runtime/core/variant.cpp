@@ -29,13 +29,7 @@ kiln_variant::kiln_variant(const kiln_library& owner, const OpenPack& pack, cons
 }
 
 void kiln_variant::trace() const {
-  if (library.trace_path.empty() || traced.exchange(true)) return;
-  // The line goes out in one appending write, so processes can share the file.
-  std::FILE* file = std::fopen(library.trace_path.c_str(), "ae");
-  if (file) std::fprintf(file, "%s\n", name());
-  if (!file || std::fclose(file) != 0) {
-    std::fprintf(stderr, "kiln: cannot add to the trace %s: %m\n", library.trace_path.c_str());
-  }
+  if (!library.trace_path.empty() && !traced.exchange(true)) library.trace(name());
 }
 
 void kiln_variant::build() const {

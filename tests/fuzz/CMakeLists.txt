@@ -37,3 +37,8 @@ if(KILN_COMPILER)
   kiln_add_fuzzer(manifest SOURCES manifest.cpp ${manifest} SEEDS ../../templates/gemm RUNS 5000 USES kiln_compiler
                   OPTIONS -DNDEBUG -fno-sanitize=unreachable -lfmt)
 endif()
+
+set(journal compiler/support/words.cpp compiler/tune/record.cpp runtime/format/header.cpp)
+list(TRANSFORM journal PREPEND ${PROJECT_SOURCE_DIR}/)
+kiln_add_fuzzer(journal SOURCES journal.cpp ${journal} SEEDS ../fixtures/tuning/journals RUNS 2000 USES kiln_packing
+                OPTIONS -lfmt)

@@ -119,13 +119,15 @@ TEST_F(Loader, TheLogSaysWhatWasPassedOver) {
             "kiln: blur m=64 unknown=ignored dtype=f32 -> small; passed over large (m = 64, needs m >= 256)\n");
 }
 
-TEST_F(Loader, TheTraceNamesEachVariantOnce) {
+TEST_F(Loader, TheTraceNamesEachProblemAndVariantOnce) {
   setenv("KILN_TRACE", folder.path("trace").c_str(), 1);
   ASSERT_EQ(open(blur), KILN_OK);
-  for (const int m : {1, 1000, 2}) select("f32", m);
+  for (const int m : {1, 1000, 2, 1}) select("f32", m);
   ASSERT_EQ(kiln_load(kiln_variant_at(library.get(), 2)), KILN_OK);
   std::ifstream trace(folder.path("trace"));
-  EXPECT_EQ(std::string(std::istreambuf_iterator<char>(trace), {}), "small\nlarge\ndouble\n");
+  EXPECT_EQ(std::string(std::istreambuf_iterator<char>(trace), {}),
+            "blur m=1 unknown=ignored dtype=f32\nsmall\nblur m=1000 unknown=ignored dtype=f32\nlarge\n"
+            "blur m=2 unknown=ignored dtype=f32\ndouble\n");
 }
 
 TEST_F(Loader, WithNoFitTheErrorSaysWhatToBuild) {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace kiln::compiler {
+
+// `kiln-device measure`
+Command measure_command();
+
+}  // namespace kiln::compiler
