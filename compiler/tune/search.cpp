@@ -19,7 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // The candidates of a batch share a worker's start, its data and its runs of the reference.
-constexpr std::size_t least_batch = 4, compiled_batch = 12;
+constexpr std::size_t least_batch = 4, compiled_batch = 24;
 constexpr std::size_t finalists = 3;  // of each problem
 constexpr double promising_ratio = 0.98;
 
