@@ -78,7 +78,7 @@ Operand make_operand(const Case& c, const Parameter& parameter, std::size_t inde
   const std::string& shape = parameter.shape;
   Operand o{.name = parameter.name[0], .dtype = dtype_of(c, parameter), .read = parameter.read, .inc = 1};
   o.kind = shape.size() == 2 ? Operand::matrix : std::islower(shape[0]) ? Operand::vector : Operand::slot;
-  o.written = parameter.written && !(c.routine->operation == Operation::gemv && (c.m == 0 || c.n == 0));
+  o.written = parameter.written && (c.routine->operation != Operation::gemv || (c.m != 0 && c.n != 0));
   o.rows = o.below = dimension(c, shape[0]);
   o.cols = o.kind == Operand::matrix ? dimension(c, shape[1]) : 1;
   o.offset = c.offset[index];
