@@ -48,12 +48,12 @@ bool plan_with_copy_of_a(Plan& plan, const GemmProblem& problem) {
 
 // Returns false, having planned nothing, if the variant needs workspace that cannot be had.
 bool plan_with_variant(Plan& plan, Variant variant, const GemmProblem& problem) {
-  const Index alignment = variant.constant("wanted_alignment", 1);
+  const Index wanted = variant.constant("wanted_alignment", 1);
   const auto is_unreadable = [&](const Matrix& operand) {
     return operand.is_mirrored() && variant.constant("reads_mirrored", 0) == 0;
   };
   const auto wants_copy = [&](const Matrix& operand, Index reuse) {
-    if (operand.is_general()) return reuse >= least_reuse_to_align && !is_aligned(operand, alignment);
+    if (operand.is_general()) return reuse >= least_reuse_to_align && alignment(operand) < wanted;
     return is_unreadable(operand);
   };
   if (wants_copy(problem.a, problem.n()) && plan_with_copy_of_a(plan, problem)) return true;
@@ -93,13 +93,13 @@ void plan_problem(Plan& plan, GemmProblem problem) {
 
   const bool general = a.is_general() && b.is_general() && c.is_general();
   for (std::size_t skip = 0;; ++skip) {
-    const Variant variant =
-        plan.select(gemm,
-                    {axis(a.dtype), axis("a_order", a.view.row_stride == 1 ? "col" : "row"),
-                     axis("b_order", b.view.col_stride == 1 ? "col" : "row"),
-                     axis("structure", general ? "general" : "other"), size("m", c.rows), size("n", c.cols),
-                     size("k", a.cols), size("outputs", problem.outputs()), size("work", problem.work())},
-                    skip);
+    const Variant variant = plan.select(
+        gemm,
+        {axis(a.dtype), axis("a_order", a.view.row_stride == 1 ? "col" : "row"),
+         axis("b_order", b.view.col_stride == 1 ? "col" : "row"), axis("structure", general ? "general" : "other"),
+         size("m", c.rows), size("n", c.cols), size("k", a.cols), size("outputs", problem.outputs()),
+         size("work", problem.work()), size("alignment", std::min(alignment(a), alignment(b)))},
+        skip);
     const auto attempt = variant.has_kernel("stage") ? plan_through_images : plan_with_variant;
     if (attempt(plan, variant, problem)) return;
   }

@@ -50,10 +50,10 @@ Index preparable_rows(const Plan& plan, Variant variant, const GemmProblem& prob
 
 // A variant may want bytes for each running work-group, to describe aligned operands to the device's copy engine.
 Index description_bytes(const Plan& plan, Variant variant, const GemmProblem& problem) {
-  const Index bytes = variant.constant("group_bytes", 0), alignment = variant.constant("wanted_alignment", 1);
+  const Index bytes = variant.constant("group_bytes", 0), wanted = variant.constant("wanted_alignment", 1);
   if (bytes == 0 || problem.has_items()) return 0;
   const auto fits = [&](const Matrix& operand) {
-    return operand.is_general() && operand.view.batch_stride >= 0 && is_aligned(operand, alignment);
+    return operand.is_general() && operand.view.batch_stride >= 0 && alignment(operand) >= wanted;
   };
   const bool pays = problem.k() > 0 && std::min(problem.m(), problem.n()) >= least_described_side;
   const Index total = bytes * running_groups(plan, variant);
@@ -88,10 +88,13 @@ void plan_part(Plan& plan, Variant variant, const GemmProblem& problem) {
 
 }  // namespace
 
-bool is_aligned(const Matrix& matrix, Index bytes) {
+Index alignment(const Matrix& matrix) {
+  constexpr Index most = 16;
   const View& view = matrix.view;
   const Index ld = view.row_stride == 1 ? view.col_stride : view.row_stride;
-  return (view.offset | ld | (matrix.batch > 1 ? view.batch_stride : 0)) * traits(matrix.dtype).size % bytes == 0;
+  const Index bytes =
+      (view.offset | ld | (matrix.batch > 1 ? view.batch_stride : 0)) * traits(matrix.dtype).size | most;
+  return bytes & -bytes;
 }
 
 void plan_by_elements(Plan& plan, const GemmProblem& problem, bool symmetrised) {

@@ -50,8 +50,8 @@ void slice_last_tiles(const Plan& plan, Variant variant, Index room, Product& pr
 // How many work-groups of the variant run at once.
 Index running_groups(const Plan& plan, Variant variant);
 
-// Whether every line of the matrix starts at a multiple of `bytes`.
-bool is_aligned(const Matrix& matrix, Index bytes);
+// The largest power of two, up to 16, of bytes at whose multiples all lines of the matrix start.
+Index alignment(const Matrix& matrix);
 
 // Slowly, for operands of any structure and strides. If `symmetrised`, A B' + B A' takes the place of A B'.
 void plan_by_elements(Plan& plan, const GemmProblem& problem, bool symmetrised = false);

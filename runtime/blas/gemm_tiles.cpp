@@ -14,7 +14,8 @@ struct Tile {
 constexpr double least_shared_work = 1 << 19;
 // Packing an element costs about as much as this many multiply-adds.
 constexpr Index packing_cost = 16;
-constexpr Index band_rows = 16;
+// A band is about as tall as the running tiles are wide.
+constexpr Index band_tiles = 16, band_height = 2048;
 
 bool is_triangular(const Matrix& matrix) { return !matrix.is_general() && !matrix.is_mirrored(); }
 
@@ -77,7 +78,7 @@ Product tiled_product(const Plan& plan, Variant variant, const GemmProblem& prob
   product.item_tiles = can_list_triangle(c, tile) ? triangle_list(product).tiles : rows * cols;
   product.whole_tiles = product.tasks = product.item_tiles * c.batch;
   product.slices = 1;
-  product.band = std::min(rows, band_rows);
+  product.band = std::min({rows, band_tiles, divide_up(band_height, tile.m)});
   if (is_triangular(a) || is_triangular(b)) {
     // A GPU hands out tasks one by one, so the deepest go first. A CPU hands out long runs, which must be alike.
     product.band = is_triangular(a) == (grain == 0) ? 1 : rows;

@@ -5,6 +5,7 @@
 
 #include "nvidia.h"
 
+#define SPLITS_FLOATS (!IS_NARROW)
 #define PIECES 3
 #define TERMS 6
 

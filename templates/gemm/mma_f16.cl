@@ -11,7 +11,7 @@
 #define COLS ((Spread){4, 1, 8})
 
 #if !IS_NARROW
-#define IN_DOUBT(task, sums) split_in_doubt(sums, SUMS, task.depth)
+#define IN_DOUBT(task, sums) split_in_doubt(sums, SUMS, product.k)
 #endif
 #define ARRANGE(sums) trade_pairs(sums, SUMS)
 

@@ -124,47 +124,4 @@ INLINE void read_line(Element* to, Line line, Spread spread, bool whole) {
   for (int i = 0; i < spread.count; ++i) to[i] = spread_at(spread, i) == unit ? ELEMENT_ONE : to[i];
 }
 
-#define LONGEST_SPREAD 64
-
-// Computes a work-item's sums straight from global memory, multiplying no structural zero. It is several times slower
-// than a pattern's own loop, and serves where that loop's result cannot be trusted.
-INLINE void multiply_plainly(Number* sums, Panel a, Panel b, int row, int col, Spread rows, Spread cols) {
-  clear_sums(sums, rows, cols);
-  _Pragma("unroll 1") for (int k = 0; k < a.depth; ++k) {
-    const Line down = panel_line(a, row, k, false), across = panel_line(b, col, k, false);
-    Element x[LONGEST_SPREAD], y[LONGEST_SPREAD];
-    read_line(x, down, rows, false);
-    read_line(y, across, cols, false);
-    UNROLL
-    for (int j = 0; j < cols.count; ++j) {
-      if (!is_present(across, spread_at(cols, j))) continue;
-      const Number factor = conjugate_if(b.conjugate, to_number(y[j]));
-      UNROLL
-      for (int i = 0; i < rows.count; ++i) {
-        Number* sum = sums + j * rows.count + i;
-        const Number next = times_plus(conjugate_if(a.conjugate, to_number(x[i])), factor, *sum);
-        *sum = is_present(down, spread_at(rows, i)) ? next : *sum;
-      }
-    }
-  }
-}
-
-INLINE bool all_finite(const Number* sums, int count) {
-  Number poison = from_real(0);
-  UNROLL
-  for (int i = 0; i < count; ++i) poison = fma(sums[i], (Number)0, poison);
-  return is_zero(poison);
-}
-
-// Fast loops fill a triangle with zeros, and zero times Inf is NaN, so sums that are not finite are then in doubt.
-INLINE bool multiplied_a_zero(Task task, const Number* sums, int count) {
-  return (has_structural_zeros(task.a) || has_structural_zeros(task.b)) && !all_finite(sums, count);
-}
-
-// Writes a work-item's sums, whose first lies at (row, col) of the tile, after computing them again if `doubt` says so.
-INLINE void finish_task(Call call, Task task, bool doubt, Number* sums, int row, int col, Spread rows, Spread cols) {
-  if (doubt) multiply_plainly(sums, a_panel(call, task), b_panel(call, task), row, col, rows, cols);
-  update_result(result_from(task.c, row, col), sums, rows, cols);
-}
-
 #endif

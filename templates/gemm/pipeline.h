@@ -6,6 +6,8 @@
 #ifndef KILN_PIPELINE_H
 #define KILN_PIPELINE_H
 
+#include "doubt.h"
+
 enum {
   tile_m = TILE_M,
   tile_n = TILE_N,

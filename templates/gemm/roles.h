@@ -1,7 +1,7 @@
 // The kernel of the Hopper patterns. One warp group fills a ring of stages in local memory, and two multiply from it.
 // A work-group stays on its compute unit and takes task after task, so that staging runs ahead of the results.
 //
-// A pattern includes this last, after its Stage, STAGES, STAGING_REGISTERS, STAGING_ARRIVALS, stage_task and
+// A pattern includes this last, after its Stage, STAGES, TRAY, STAGING_REGISTERS, STAGING_ARRIVALS, stage_task and
 // multiply_task.
 #ifndef KILN_ROLES_H
 #define KILN_ROLES_H
@@ -13,6 +13,7 @@ enum { kiln_groups_per_unit = 1, persistent = 1 };
 
 __kernel __attribute__((reqd_work_group_size(3 * WARP_GROUP, 1, 1))) void multiply(GEMM_ARGUMENTS) {
   __local Stage stages[STAGES] __attribute__((aligned(1024)));
+  __local Number trays[2 * WARP_GROUP / WARP][TRAY] __attribute__((aligned(16)));
   __local ulong barriers[2 * STAGES];
 #ifdef BEFORE_ROLES
   BEFORE_ROLES(GEMM_CALL, stages);
@@ -27,7 +28,7 @@ __kernel __attribute__((reqd_work_group_size(3 * WARP_GROUP, 1, 1))) void multip
     if (get_local_id(0) >= WARP_GROUP) pass_turn(1);
 #endif
     for (uint i = get_group_id(0); i < product.tasks; i += get_num_groups(0))
-      multiply_task(GEMM_CALL, i, stages, &ring);
+      multiply_task(GEMM_CALL, i, stages, &ring, trays[get_local_id(0) / WARP]);
   }
 }
 

@@ -6,10 +6,12 @@
 #define KILN_SPLIT_MULTIPLY_H
 
 #include "split_block.h"
+#include "warp_result.h"
 
 enum { tile_m = BLOCK_ROWS, tile_n = 128, tile_k = BLOCKS * BLOCK_DEPTH, slice_cost = 5 * BLOCK_DEPTH };
 
 #define SUMS 64
+#define TRAY (8 * TRAY_PITCH(tile_m))
 #define TAKING_TURNS
 #define STEPS (BLOCKS * REAL_DEPTH / 16)
 
@@ -42,17 +44,17 @@ INLINE ShareOfB fetch_aligned_b(SourceOfB b, int k) {
   const __global Element* first = panel_at(b.panel, 0, k + b.k);
   const uint stride = forgotten(line_stride(b.panel, B_ALONG_K));
   ShareOfB share;
+  const int count = B_ALONG_K ? 16 / NUMBER_BYTES : 2;
   UNROLL
-  for (int i = 0; i < 2 * B_DEPTH; i += B_ALONG_K ? 16 / NUMBER_BYTES : 2) {
-    if (B_ALONG_K) {
-      const int col = i / B_DEPTH, at = i % B_DEPTH;
-      const float4 x = *(const __global float4*)(first + (ulong)col * stride + spread_at(B_SPREAD, at));
-      UNROLL
-      for (int e = 0; e < 4; e += 1 + IS_COMPLEX) share.at[col][at + (e >> IS_COMPLEX)] = from_parts(x[e], x[e | 1]);
-    } else {
-      const Packet x = read_packet(first + (ulong)spread_at(B_SPREAD, i / 2) * stride);
-      share.at[0][i / 2] = x.at[0], share.at[1][i / 2] = x.at[1];
-    }
+  for (int i = 0; i < 2 * B_DEPTH; i += count) {
+    const int col = B_ALONG_K ? i / B_DEPTH : 0, at = B_ALONG_K ? i % B_DEPTH : i / 2,
+              k_offset = spread_at(B_SPREAD, at);
+    const __global Element* from =
+        B_ALONG_K ? first + (ulong)col * stride + k_offset : first + (ulong)k_offset * stride;
+    const float4 x = load_floats(from, count << IS_COMPLEX);
+    UNROLL
+    for (int e = 0; e < count; ++e)
+      share.at[B_ALONG_K ? col : e][B_ALONG_K ? at + e : at] = from_parts(x[e << IS_COMPLEX], x[e << IS_COMPLEX | 1]);
   }
   return share;
 }
@@ -100,7 +102,7 @@ INLINE void start_stage(float* sums, const Split* b, uint a) {
 }
 
 // The warp groups take turns at the tensor cores, so that one adds and splits while the other multiplies.
-INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring) {
+INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring, __local Number* tray) {
   const uint id = get_local_id(0), group = warp_uniform(id / WARP_GROUP);
   const SourceOfB b = source_of_b(b_panel(call, task_at(call, index, tile_k)));
   float totals[SUMS] = {0}, stage_sums[SUMS];
@@ -130,9 +132,9 @@ INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ri
     const int row = i % rows.count, at = row / 2 * 4 + i / rows.count * 2 + row % 2;
     sums[i] = from_parts(totals[at], totals[at + IS_COMPLEX * SUMS / 2]);
   }
-  const Task task = task_at(call, forgotten(index), tile_k);
-  const bool doubt = warp_any(is_inexact(residue) || split_in_doubt(totals, SUMS, task.depth));
-  finish_task(call, task, doubt, sums, id % 4 * 2, id / 4 * 2, rows, cols);
+  const bool doubt = warp_any(is_inexact(residue) || split_in_doubt(totals, SUMS, call.p.k));
+  const WarpPart part = {(int2)(0, id / WARP * 16), rows, cols, id % 4 * 2, id % WARP / 4, 8, 2};
+  finish_warp_part(call, task_at(call, forgotten(index), tile_k), doubt, sums, part, tray);
 }
 
 #endif

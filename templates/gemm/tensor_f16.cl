@@ -1,12 +1,14 @@
 // Half and bf16 GEMM on Hopper's tensor cores. Two warp groups each multiply 64 columns of B, so to wgmma B is the left
 // operand and the sums are C's transpose.
 #define TILE_N 128
+#include "doubt.h"
 #include "staging.h"
 
 // The planner copies large operands that are not aligned to this many bytes, because staging them is slow.
 enum { slice_cost = 768, wanted_alignment = 16 };
 
 #define SUMS (TILE_M / 2)
+#define TRAY 1  // the stages leave no room for one
 
 _Static_assert(TILE_M == 128 || TILE_M == 256, "wgmma is written out for 128 and 256 rows");
 
@@ -25,7 +27,7 @@ INLINE ulong describe(uint block, int k, bool along_k) {
   return wgmma_descriptor(block + (along_k ? k / CHUNK : k * 8), along_k ? 16 : 128 * LINE, 1024, true);
 }
 
-INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring) {
+INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring, __local Number* tray) {
   const uint id = get_local_id(0);
   const int depth = task_at(call, index, tile_k).depth;
   const uint a = local_address(stages->a) / 16,

@@ -1,12 +1,14 @@
 // Double and complex-double GEMM on Hopper's fp64 tensor cores, which round as FMA does. Eight warps, two down and four
 // across, each multiply their part of the tile in steps of 16 x 8 x 8.
 #include "staging.h"
+#include "warp_result.h"
 
 enum { slice_cost = (80 * 128 * 128 >> 2 * IS_COMPLEX) / (TILE_M * TILE_N) };
 
 // A warp's part, in squares of 16.
 #define DOWN (TILE_M / 2 / 16)
 #define ACROSS (TILE_N / 4 / 16)
+#define TRAY (4 * TRAY_PITCH(16 * DOWN))
 
 _Static_assert(TILE_M % 32 == 0 && TILE_N % 64 == 0, "each warp's part of the tile must be whole squares");
 _Static_assert(TILE_M* TILE_N* NUMBER_BYTES <= 128 * 1024, "the sums must fit in registers");
@@ -94,7 +96,7 @@ INLINE void multiply_round(Sums* sums, Round round, int number, bool conjugate_b
   }
 }
 
-INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring) {
+INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring, __local Number* tray) {
   const uint id = get_local_id(0), warp = warp_uniform(id / WARP);
   const int2 corner = (int2)(warp % 2 * 16 * DOWN, warp / 2 * 16 * ACROSS);
   const Task task = task_at(call, index, tile_k);
@@ -127,7 +129,7 @@ INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ri
   }
   const Task again = task_at(call, forgotten(index), tile_k);
   const bool doubt = multiplied_a_zero(again, sums, rows.count * cols.count);
-  finish_task(call, again, doubt, sums, corner.x + id % WARP / 4 * 2, corner.y + id % 4 * 4, rows, cols);
+  finish_warp_part(call, again, doubt, sums, (WarpPart){corner, rows, cols, id % WARP / 4 * 2, id % 4, 4, 4}, tray);
 }
 
 #include "roles.h"

@@ -10,6 +10,16 @@ INLINE uint local_address(const __local void* pointer) { return (uint)(size_t)po
 
 INLINE void sync_warp(void) { __asm__ volatile("bar.warp.sync -1;" ::: "memory"); }
 
+// Two or four aligned floats that no one writes, in one access. LLVM would split a load whose parts are used apart.
+INLINE float4 load_floats(const __global void* from, int count) {
+  float x, y, z = 0, w = 0;
+  if (count == 2)
+    __asm__ volatile("ld.global.nc.v2.f32 {%0, %1}, [%2];" : "=f"(x), "=f"(y) : "l"(from));
+  else
+    __asm__ volatile("ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(x), "=f"(y), "=f"(z), "=f"(w) : "l"(from));
+  return (float4)(x, y, z, w);
+}
+
 // A value that all lanes share, in a way that lets the compiler keep it in a uniform register.
 INLINE uint warp_uniform(uint x) {
   __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(x));
