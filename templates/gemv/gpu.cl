@@ -104,8 +104,23 @@ INLINE void multiply_patch(Task task, Panel panel, Rows rows, Index row, Patch k
     add_products(patch, panel, afresh(row), afresh_int(gap), true, product);
 }
 
+// Whether this work-item, or one that runs in step with it, is at an edge. A whole patch gives the same bits on the
+// edge's path, and a warp that takes both paths waits for memory twice.
+INLINE bool any_at_edge(bool at_edge) {
+#ifdef __NVPTX__
+  uint any;
+  __asm__ volatile(
+      "{ .reg .pred p; .reg .b32 warp; activemask.b32 warp; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, warp; }"
+      : "=r"(any)
+      : "r"((uint)at_edge));
+  return any != 0;
+#else
+  return at_edge;
+#endif
+}
+
 INLINE void multiply_any_patch(Task task, Panel panel, Rows rows, Index row, Product* product) {
-  if (!is_whole(panel, row, rows.gap))
+  if (any_at_edge(!is_whole(panel, row, rows.gap)))
     multiply_patch(task, panel, rows, row, EDGE, product);
   else if (rows.adjacent)
     multiply_patch(task, panel, rows, row, ALIGNED, product);
