@@ -96,7 +96,9 @@ Division divide_among_items(const Plan& plan, const Product& product, const Kern
     along = std::min({warp, power_of_two_above(teams), power_of_two_above(band_width(a) / (4 * kernel.lanes))});
     const auto starves_device = [&] { return kernel.group / along < ways && divide_up(teams, along) < enough_groups; };
     while ((small || sharing == Sharing::none) && along > 2 && starves_device()) along /= 2;
-    sharers = std::min(kernel.group / along, power_of_two_above(ways));
+    // A work-item that crosses a whole band alone is slow, however many rows there are.
+    const Index fewest = band_width(a) < a.cols ? std::min<Index>(patches, 2) : 1;
+    sharers = std::min(kernel.group / along, power_of_two_above(std::max(ways, fewest)));
   } else if (kernel.form == Form::once) {
     along = sharers = kernel.variant.constant("once_row_items");
   } else {

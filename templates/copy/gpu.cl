@@ -1,7 +1,13 @@
 // Reads a tile in the source's order and writes it in the destination's, through local memory.
 #include "task.h"
 
-#define SHARE (sizeof(Element) == 16 ? ITEM_ELEMENTS / 4 : IS_NARROW ? 2 * ITEM_ELEMENTS : ITEM_ELEMENTS)
+#if IS_NARROW
+#define SHARE (2 * ITEM_ELEMENTS)
+#elif DTYPE_C64
+#define SHARE (ITEM_ELEMENTS / 4)
+#else
+#define SHARE (DTYPE_F32 || KILN_LOCAL_MEMORY >= 49152 ? ITEM_ELEMENTS : ITEM_ELEMENTS / 2)
+#endif
 
 // A tile's sides are powers of two between these, with `tile_elements` as their product.
 enum { tile_elements = GROUP * SHARE, shortest_side = SHARE, longest_side = GROUP };

@@ -75,11 +75,11 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMV_ARGUM
       multiply_columns(task, matrix, outputs, (Range){first, min(first + STRETCH, rows.end)}, sums);
   }
 
-  for (Index first = outputs.begin; first < outputs.end; first += LANES) {
-    const Simd own = sums[(first - outputs.begin) / LANES].simd;
-    if (workspace)
-      store_numbers(chunk_sum(task, get_group_id(1), first), own);
-    else
-      write_outputs(task, first, own);
+  if (workspace) {
+    for (Index first = outputs.begin; first < outputs.end; first += LANES)
+      store_numbers(chunk_sum(task, get_group_id(1), first), sums[(ulong)(first - outputs.begin) / LANES].simd);
+  } else {
+    for (Index first = outputs.begin; first < outputs.end; first += LANES)
+      write_outputs(task, first, sums[(ulong)(first - outputs.begin) / LANES].simd);
   }
 }

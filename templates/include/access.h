@@ -149,8 +149,11 @@ INLINE Simd input_lanes(Input x, Index i, int gap, Range range) {
 
 // Copies a range of a vector to private memory, and fills the last Simd with zeros.
 INLINE void stage(Lanes* to, Input x, Range range, bool conjugated) {
-  for (Index i = range.begin; i < range.end; i += LANES)
-    to++->simd = conjugate_simd_if(conjugated, input_lanes(x, i, 1, range));
+  Index i = range.begin;
+  if (x.stride == 1) {
+    for (; i + LANES <= range.end; i += LANES) to++->simd = conjugate_simd_if(conjugated, load_simd(x.first + i));
+  }
+  for (; i < range.end; i += LANES) to++->simd = conjugate_simd_if(conjugated, input_lanes(x, i, 1, range));
 }
 
 #endif

@@ -36,13 +36,17 @@ typedef struct {
 #define UNSIGNED JOIN(u, INTEGER)
 typedef JOIN(UNSIGNED, WIDTH) Places;
 
+// A patch has all of its elements, or all of the rows of too few columns, or neither.
+typedef enum { WHOLE, FEW_COLUMNS, EDGE } Patch;
+
 // Within the matrix's own memory, it is faster to load whole Simds at an edge too, and to ignore the unwanted lanes.
-INLINE void load_patch(Source a, Panel panel, Index row, bool whole, Simd* patch) {
+INLINE void load_patch(Source a, Panel panel, Index row, Patch kind, Simd* patch) {
   const int last = min(panel.cols, PANEL) - 1;
-  if (whole || (a.memory.begin <= panel.start + row && column_start(panel, last) + row + LANES <= a.memory.end)) {
+  if (kind != EDGE ||
+      (a.memory.begin <= panel.start + row && column_start(panel, last) + row + LANES <= a.memory.end)) {
     UNROLL
     for (int col = 0; col < PANEL; ++col)
-      patch[col] = whole || col <= last ? load_simd(a.data + column_start(panel, col) + row) : (Simd)0;
+      patch[col] = kind == WHOLE || col <= last ? load_simd(a.data + column_start(panel, col) + row) : (Simd)0;
     return;
   }
   Stored careful[PANEL];
@@ -52,10 +56,10 @@ INLINE void load_patch(Source a, Panel panel, Index row, bool whole, Simd* patch
   for (int col = 0; col < PANEL; ++col) patch[col] = to_simd(careful[col]);
 }
 
-INLINE void sweep_patch(Source a, Panel panel, Sweep sweep, Index row, bool whole, const Simd* factors,
+INLINE void sweep_patch(Source a, Panel panel, Sweep sweep, Index row, Patch kind, const Simd* factors,
                         Simd* col_sums) {
   Simd patch[PANEL];
-  load_patch(a, panel, row, whole, patch);
+  load_patch(a, panel, row, kind, patch);
   const Index at = (ulong)(row - sweep.origin) / LANES;
   const Simd x = sweep.x ? sweep.x[at].simd : (Simd)0;
   Simd row_sums = sweep.row_sums ? sweep.row_sums[at].simd : (Simd)0;
@@ -67,8 +71,8 @@ INLINE void sweep_patch(Source a, Panel panel, Sweep sweep, Index row, bool whol
       JOIN(as_, JOIN(UNSIGNED, WIDTH))((lanes >= used.begin) & (lanes < used.end) ? lanes - stored.begin : -1);
   UNROLL
   for (int col = 0; col < PANEL; ++col) {
-    if (!whole && col >= panel.cols) break;
-    const Integers exists = whole ? (Integers)-1 : places - col < (uint)(stored.end - stored.begin);
+    if (kind != WHOLE && col >= panel.cols) break;
+    const Integers exists = kind != EDGE ? (Integers)-1 : places - col < (uint)(stored.end - stored.begin);
     if (sweep.row_sums) row_sums = exists ? times_plus_simd(patch[col], factors[col], row_sums) : row_sums;
     if (sweep.x) col_sums[col] = exists ? times_plus_simd(patch[col], x, col_sums[col]) : col_sums[col];
   }
@@ -107,12 +111,15 @@ INLINE void sweep_panel(Source a, Range rows, Index col, Index end_col, Sweep sw
     col_sums[i] = 0;
   }
   const Range touched = overlap(rows, touched_rows(a.view, (Range){col, min(col + PANEL, end_col)}));
+  const Range whole = panel_at(a.view, rows, col, col + PANEL).whole;
   prefetch_later_panel(a, panel, touched.begin);
   for (Index row = lane_floor(touched.begin); row < touched.end; row += LANES) {
-    if (row >= panel.whole.begin) {
-      for (; row + LANES <= panel.whole.end; row += LANES) sweep_patch(a, panel, sweep, row, true, factors, col_sums);
+    if (row >= whole.begin && panel.cols >= PANEL) {
+      for (; row + LANES <= whole.end; row += LANES) sweep_patch(a, panel, sweep, row, WHOLE, factors, col_sums);
+    } else if (row >= whole.begin) {
+      for (; row + LANES <= whole.end; row += LANES) sweep_patch(a, panel, sweep, row, FEW_COLUMNS, factors, col_sums);
     }
-    if (row < touched.end) sweep_patch(a, panel, sweep, row, false, factors, col_sums);
+    if (row < touched.end) sweep_patch(a, panel, sweep, row, EDGE, factors, col_sums);
   }
   if (sweep.x) add_up_lanes(col_sums, sweep.col_sums);
 }
