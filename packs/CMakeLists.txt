@@ -15,8 +15,13 @@ if(KILN_PACK_TARGETS)
 endif()
 
 if(KILN_TESTS)
-  kiln_add_pack(kiln_test_gpu TARGETS local OPTIONS --table gpu OUTPUT ${PROJECT_BINARY_DIR}/test-packs/gpu.kiln)
-  kiln_add_pack(kiln_test_texture TARGETS local FAMILIES gemm copy OPTIONS --table texture
+  set(wide_dtypes f32 f64 c32 c64)
+  kiln_add_pack(kiln_test_gpu TARGETS local DTYPES ${wide_dtypes} OPTIONS --table gpu
+                OUTPUT ${PROJECT_BINARY_DIR}/test-packs/gpu.kiln)
+  kiln_add_pack(kiln_test_gpu_narrow TARGETS local DTYPES f16 bf16
+                OPTIONS --table ${PROJECT_SOURCE_DIR}/tests/conformance/small_tiles.toml
+                OUTPUT ${PROJECT_BINARY_DIR}/test-packs/gpu-narrow.kiln)
+  kiln_add_pack(kiln_test_texture TARGETS local FAMILIES gemm copy DTYPES ${wide_dtypes} OPTIONS --table texture
                 OUTPUT ${PROJECT_BINARY_DIR}/test-packs/texture.kiln)
   kiln_add_pack(kiln_test_sm_90a TARGETS sm_90a OUTPUT ${PROJECT_BINARY_DIR}/test-packs/sm_90a.kiln)
 endif()

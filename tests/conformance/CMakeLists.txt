@@ -14,7 +14,8 @@ function(conformance_test name)
 endfunction()
 
 conformance_test(cpu)
-conformance_test(gpu --pack ${packs}/gpu.kiln --largest 150)
+conformance_test(gpu --pack ${packs}/gpu.kiln --largest 150 --dtypes sdcz)
+conformance_test(gpu_narrow --pack ${packs}/gpu-narrow.kiln --largest 150 --dtypes hb)
 conformance_test(image --pack ${packs}/texture.kiln --largest 150 --routines "?gemm*,?symm,?hemm,?syrk,?herk"
                  --parts variants --variants gemm/image*)
 
