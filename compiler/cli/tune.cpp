@@ -65,7 +65,7 @@ void pack_candidates(const Arguments& arguments, const Planner& planner, std::ve
     for (Candidate& candidate : nearest_first(study)) queue.push_back({turn++, &study, std::move(candidate)});
     study.candidates.clear();
   }
-  std::ranges::stable_sort(queue, {}, &Waiting::turn);
+  std::ranges::sort(queue, {}, [](const Waiting& waiting) { return std::pair(waiting.turn, waiting.study); });
 
   std::int64_t packed = 0, unfit = 0;
   for (std::span<Waiting> rest = queue; !rest.empty() && packed < limit;) {

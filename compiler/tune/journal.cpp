@@ -28,8 +28,8 @@ std::size_t Journal::refresh() {
   std::size_t damaged = 0;
   for (const std::string& line : split(fresh, '\n')) {
     try {
-      std::optional<Record> record = decode_record(line);
-      if (record) records_.push_back(*std::move(record));
+      const std::optional<Record> record = decode_record(line);
+      if (record) records_.push_back(*record);
       damaged += record ? 0 : 1;
     } catch (const Error& failure) {
       throw Error("cannot use {}: {}", file_.string(), failure.what());

@@ -223,8 +223,10 @@ void Planner::add_candidates(Study& study, const Scope& scope) const {
 Instance Planner::instance_of(const Axes& axes, const Choice& choice) const {
   const Pattern& pattern = *find_named(patterns_, choice.pattern);
   std::vector<Condition> conditions;
+  conditions.reserve(pattern.axes.size());
   for (const Axis& axis : pattern.axes) conditions.push_back({axis.name, axes.at(axis.name)});
   std::vector<std::int64_t> values;
+  values.reserve(pattern.parameters.size());
   for (const Parameter& parameter : pattern.parameters) values.push_back(choice.parameters.at(parameter.name));
   return make_instance(pattern, conditions, values);
 }
@@ -239,7 +241,7 @@ Candidate Planner::candidate_of(const Axes& axes, const Choice& choice) const {
                     destination_.table.match.device_type, local_memory, max_work_group, vector_bytes);
     const Launch& launch = tuning_of(instance.pattern->family)->launch;
     Words launched = launch.global;
-    for (const auto& [name, formula] : launch.arguments) launched.push_back(name + '=' + formula);
+    for (const auto& [name, formula] : launch.arguments) launched.push_back(fmt::format("{}={}", name, formula));
     source_hash = digest({read_source(instance.pattern->source, settings_.include_folders).text, settings_.definitions,
                           join(settings_.opencl_options), target, launch.kernel, join(launched)});
   }

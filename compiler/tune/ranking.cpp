@@ -30,7 +30,8 @@ std::vector<Measured> standings(const Study& study, const Problem& problem, cons
   for (const Candidate& candidate : study.candidates) {
     if (const Record* record = results.best_known(problem, candidate)) measured.push_back({&candidate, record});
   }
-  std::ranges::stable_sort(measured, {}, [](const Measured& entry) { return entry.record->ratio(); });
+  std::ranges::sort(measured, {},
+                    [](const Measured& entry) { return std::pair(entry.record->ratio(), entry.candidate); });
   return measured;
 }
 

@@ -53,7 +53,7 @@ std::vector<Point> points_of(const Study& study, const std::vector<TunedRule>& r
     points.push_back({&problem, before, better ? before / better->ratio() : before,
                       better ? better->variant : problem.present.name});
   }
-  std::ranges::stable_sort(points, {}, [](const Point& point) { return point.problem->work; });
+  std::ranges::sort(points, {}, [](const Point& point) { return std::pair(point.problem->work, point.problem); });
   return points;
 }
 

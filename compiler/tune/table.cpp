@@ -62,9 +62,7 @@ Box box_around(const Study& study, const Problem& problem, double reach) {
   Box box;
   for (const auto& [name, size] : problem.sizes) {
     if (!contains(study.facts, name)) continue;
-    const auto is_no_larger = [&, name = name, size = size](const Problem& other) {
-      return other.sizes.at(name) <= size;
-    };
+    const auto is_no_larger = [&](const Problem& other) { return other.sizes.at(name) <= size; };
     const bool is_top = &problem == &*most || std::ranges::all_of(study.problems, is_no_larger);
     box[name] = {has_ends && &problem == &*least ? 0 : std::llround(std::ceil(size / reach)),
                  has_ends && is_top ? unbounded : std::llround(std::floor(size * reach))};

@@ -117,7 +117,7 @@ TEST_F(TuneCommand, MistakesAreNamedAndOverwriteNothing) {
 TEST_F(TuneCommand, MergedShardsAreTheBytesOfOnePack) {
   const std::string pack = "kiln pack --deferred -t gpu,cpu --family gemm --dtype f32";
   succeeding(pack + " -o whole.kiln");
-  for (const std::string number : {"1", "2", "3"}) succeeding(pack + " --shard " + number + "/3 -o " + number);
+  for (const char* shard : {" --shard 1/3 -o 1", " --shard 2/3 -o 2", " --shard 3/3 -o 3"}) succeeding(pack + shard);
   succeeding("kiln merge 3 1 2 -o merged.kiln");
   EXPECT_TRUE(read_file("merged.kiln") == read_file("whole.kiln"));
   EXPECT_TRUE(mentions(failing("kiln merge 3 1 -o merged.kiln"), {"shard 2/3 is missing"}));
