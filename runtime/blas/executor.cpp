@@ -88,7 +88,9 @@ class Execution {
       OwnedMemory image(clCreateImage(call_.blas->context, CL_MEM_READ_WRITE, &format, &shape, nullptr, &error));
       if (is_shortage(error)) return false;
       check_opencl(error, "clCreateImage");
-      if (!commit(call_.order.queue, image.get(), in_order_ ? nullptr : &prerequisites_.emplace_back())) return false;
+      if (!commit(call_.order.queue, image.get(), shape.image_type,
+                  in_order_ ? nullptr : &prerequisites_.emplace_back()))
+        return false;
       images_.push_back(std::move(image));
     }
     return true;

@@ -38,13 +38,18 @@ OwnedMemory retained(cl_mem memory) {
 
 }  // namespace
 
-bool commit(cl_command_queue queue, cl_mem memory, OwnedEvent* event) {
-  cl_event migrated = nullptr;
-  const cl_int error = clEnqueueMigrateMemObjects(queue, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
-                                                  nullptr, event ? &migrated : nullptr);
+// Migration would say this more plainly, but NVIDIA's driver crashes on one that waits behind a user event.
+bool commit(cl_command_queue queue, cl_mem memory, cl_mem_object_type type, OwnedEvent* event) {
+  constexpr std::array<std::size_t, 3> origin{}, pixel{1, 1, 1};
+  constexpr cl_uint4 zeros{};
+  cl_event filled = nullptr;
+  cl_event* const wanted = event ? &filled : nullptr;
+  const cl_int error = type == CL_MEM_OBJECT_BUFFER
+                           ? clEnqueueFillBuffer(queue, memory, &zeros, 1, 0, 1, 0, nullptr, wanted)
+                           : clEnqueueFillImage(queue, memory, &zeros, origin.data(), pixel.data(), 0, nullptr, wanted);
   if (is_shortage(error)) return false;
-  check_opencl(error, "clEnqueueMigrateMemObjects");
-  if (event) event->reset(migrated);
+  check_opencl(error, "the first write to workspace");
+  if (event) event->reset(filled);
   return true;
 }
 
@@ -85,7 +90,7 @@ WorkspacePool::Lease WorkspacePool::take(cl_context context, const kiln_order& o
   block.memory.reset(clCreateBuffer(context, CL_MEM_READ_WRITE, block.size, nullptr, &error));
   if (is_shortage(error)) return {};
   check_opencl(error, "clCreateBuffer");
-  if (!commit(order.queue, block.memory.get(), in_order ? nullptr : &block.last_use)) return {};
+  if (!commit(order.queue, block.memory.get(), CL_MEM_OBJECT_BUFFER, in_order ? nullptr : &block.last_use)) return {};
   check_opencl(clRetainCommandQueue(order.queue), "clRetainCommandQueue");
   block.queue.reset(order.queue);
   return lease;

@@ -65,6 +65,6 @@ class TableCache {
 
 // Makes the driver allocate now, where it would otherwise wait for the first kernel and fail in the middle of a plan.
 // False if it cannot. On an out-of-order queue, pass `event` and make the first use wait for it.
-bool commit(cl_command_queue queue, cl_mem memory, OwnedEvent* event);
+bool commit(cl_command_queue queue, cl_mem memory, cl_mem_object_type type, OwnedEvent* event);
 
 }  // namespace kiln::blas

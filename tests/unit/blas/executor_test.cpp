@@ -66,7 +66,7 @@ TEST_F(Executor, AnOutOfOrderQueueGetsAChain) {
   cl_event wait = &before, done = nullptr;
   ASSERT_EQ(routine({blas.get(), {&unordered, 1, &wait, &done}}), KILN_OK);
   const OwnedEvent owned(done);
-  ASSERT_EQ(names(unordered), (Names{"migrate", "first.step", "second.step"}));
+  ASSERT_EQ(names(unordered), (Names{"fill", "first.step", "second.step"}));
   const auto& commands = unordered.commands;
   EXPECT_EQ(commands[1].waits, (std::vector{before.serial, commands[0].serial}));
   EXPECT_EQ(commands[2].waits, std::vector{commands[1].serial});

@@ -187,10 +187,10 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count, c
   return unless_failing([&] { return record(queue, {.name = "marker"}, wait_count, waits, event); });
 }
 
-cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint, const cl_mem*, cl_mem_migration_flags,
-                                  cl_uint wait_count, const cl_event* waits, cl_event* event) {
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem, const void*, size_t, size_t, size_t, cl_uint wait_count,
+                           const cl_event* waits, cl_event* event) {
   if (driver.memory_limit > 0 && driver.live_bytes > driver.memory_limit) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  return unless_failing([&] { return record(queue, {.name = "migrate"}, wait_count, waits, event); });
+  return unless_failing([&] { return record(queue, {.name = "fill"}, wait_count, waits, event); });
 }
 
 #pragma GCC visibility pop

@@ -16,7 +16,7 @@ namespace kiln::test {
 // Serial numbers stand for objects, since addresses come round again.
 struct Command {
   long serial;
-  std::string name;  // a kernel's "binary.kernel", or "marker" or "migrate"
+  std::string name;  // a kernel's "binary.kernel", or "marker" or "fill"
   std::vector<long> waits;
   std::vector<long> arguments;  // a buffer's serial, or the first bytes of a value
   std::array<std::size_t, 3> global{}, local{}, offset{};
