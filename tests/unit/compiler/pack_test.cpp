@@ -34,6 +34,7 @@ TEST_F(Packs, ReadingAndWritingAgainGivesTheSameBytes) {
 TEST_F(Packs, EveryFlippedBitAndEveryCutIsNoticed) {
   const std::string bytes = encode_pack({target_of("sm_80", {"a", "b"})});
   const auto is_refused = [](const std::string& damaged) {
+    std::filesystem::remove("pack");  // replacing a file makes some file systems write to the disk
     write_file("pack", damaged);
     return failure_of([] { read_pack("pack"); }).starts_with("cannot use pack");
   };
