@@ -18,7 +18,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict) # GCC 12 sees overlaps inside std::string that cannot occur
+  # When it optimises, GCC 12 sees faults inside std::string that cannot occur.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 
 # The build folder has the layout of an install prefix, so programs find templates and packs the same way in both.
