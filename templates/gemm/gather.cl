@@ -3,6 +3,13 @@
 
 enum { group_size = KILN_CPU ? 1 : 256, packet = PACKET, in_flight = 8, kiln_groups_per_unit = KILN_CPU ? 1 : 4 };
 
+// A group of one needs none, and PoCL 5 crashes on these.
+INLINE void group_barrier(void) {
+#if !KILN_CPU
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
 INLINE NumberPacket plus(NumberPacket x, NumberPacket y) {
   UNROLL
   for (int i = 0; i < PACKET; ++i) x.at[i] += y.at[i];
@@ -39,11 +46,11 @@ __kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) void gather(GEM
     const bool inside = row < c.rest.rows && col < c.rest.cols;
     NumberPacket sum = add_slices(tile + at, tile_size, id / width, group_size / width, inside ? product.slices : 0);
     shares[id] = sum;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    group_barrier();
     if (inside && id < width) {
       for (uint other = id + width; other < group_size; other += width) sum = plus(sum, shares[other]);
       update_result(result_from(c, row, col), sum.at, (Spread){PACKET, PACKET, PACKET}, (Spread){1, 1, 1});
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    group_barrier();
   }
 }
