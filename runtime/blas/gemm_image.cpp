@@ -4,8 +4,6 @@
 namespace kiln::blas {
 namespace {
 
-constexpr Index pixel_bytes = 16;
-
 void stage(Plan& plan, Variant variant, const Matrix& operand, Buffer image) {
   const Groups groups{divide_up(operand.rows, variant.constant("stage_rows")),
                       divide_up(operand.cols, variant.constant("stage_depth"))};
@@ -25,7 +23,7 @@ bool plan_through_images(Plan& plan, Variant variant, const GemmProblem& problem
   Index b_width = std::min(divide_up(problem.n(), pixel), plan.machine().image_width);
   Index height = std::min(problem.k(), plan.machine().image_height);
   if (height == 0) return false;
-  while ((a_width + b_width) * height * pixel_bytes > plan.workspace_left()) {
+  while ((a_width + b_width) * height * pixel_bytes > plan.image_room()) {
     Index& longest = height > pixel * std::max(a_width, b_width) ? height : a_width > b_width ? a_width : b_width;
     if (longest <= variant.constant("stage_depth")) return false;
     longest = divide_up(longest, 2);

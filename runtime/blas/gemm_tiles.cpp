@@ -82,7 +82,7 @@ Product tiled_product(const Plan& plan, Variant variant, const GemmProblem& prob
   if (is_triangular(a) || is_triangular(b)) {
     // A GPU hands out tasks one by one, so the deepest go first. A CPU hands out long runs, which must be alike.
     product.band = is_triangular(a) == (grain == 0) ? 1 : rows;
-    product.backwards = (is_triangular(a) ? a : b).view.lowest != -UNBOUNDED;
+    product.backwards = (is_triangular(a) ? a : b).view.lowest > -LARGEST_SIDE;
   }
   return product;
 }

@@ -9,7 +9,6 @@ namespace kiln::blas {
 namespace {
 
 constexpr Index max_groups_x = std::numeric_limits<std::int32_t>::max();
-constexpr Index pixel_bytes = 16;
 
 [[noreturn]] void throw_missing(Variant variant, const char* what, const char* name) {
   throw Error(KILN_BAD_PACK, text(kiln_variant_name(variant.get()), " has no ", what, ' ', name,

@@ -62,6 +62,8 @@ struct Launch {
   std::span<const Argument> arguments;
 };
 
+constexpr Index pixel_bytes = 16;
+
 struct ImageSize {
   Index width, height;
 };
@@ -85,6 +87,8 @@ class Plan {
 
   // Bytes of workspace that may still be taken.
   Index workspace_left() const;
+  // Bytes that images may still take. They cannot reuse what a Scratch has given back.
+  Index image_room() const { return workspace_bound_ - workspace_bytes(); }
   // A copy of host data for the kernels to read. It does not count as workspace.
   Buffer table(std::span<const std::byte> bytes);
   // A 2D image of four 32-bit unsigned channels. It counts as workspace until the plan ends.

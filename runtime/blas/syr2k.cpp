@@ -43,7 +43,8 @@ void plan_rounding_once(Plan& plan, Scalar alpha, const Matrix& a, const Matrix&
 void plan_syr2k(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
   const bool hermitian = (c.view.flags & VIEW_HERMITIAN) != 0;
   const auto adjoint = [&](const Matrix& x) { return hermitian ? x.transposed().conjugated() : x.transposed(); };
-  if (is_narrow(c.dtype) && alpha != 0.0 && !a.empty()) return plan_rounding_once(plan, alpha, a, b, beta, c);
+  if (is_narrow(c.dtype) && alpha != 0.0 && !a.empty() && fits_one_product({alpha, a, b, beta, c}))
+    return plan_rounding_once(plan, alpha, a, b, beta, c);
   plan_gemm(plan, alpha, a, adjoint(b), hermitian ? beta.real() : beta, c);
   plan_gemm(plan, hermitian ? std::conj(alpha) : alpha, b, adjoint(a), 1, c);
 }

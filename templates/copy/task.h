@@ -35,10 +35,9 @@ typedef enum { ZEROS, PLAIN, MIXED } Content;
 INLINE Content resolve(Task* task) {
   View from = task->from;
   if (is_zero(task->alpha)) return ZEROS;
-  if (from.lowest >= task->size.rows || from.highest <= -task->size.cols) {
+  if (stores_nothing(task->size, from)) {
     if (!(from.flags & VIEW_MIRRORED)) return ZEROS;
-    from = transposed(moved(from, from.diagonal, -from.diagonal));
-    if (from.flags & VIEW_HERMITIAN) from.flags ^= VIEW_CONJUGATE;
+    from = mirror_image(from);
   }
   if (touches_diagonal(task->size, from) || from.row_bend || from.col_bend) return MIXED;
   task->from = from;

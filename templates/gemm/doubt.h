@@ -2,7 +2,7 @@
 #ifndef KILN_DOUBT_H
 #define KILN_DOUBT_H
 
-#include "panel.h"
+#include "lines.h"
 
 #define LONGEST_SPREAD 64
 

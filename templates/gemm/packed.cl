@@ -49,10 +49,11 @@ INLINE void update_with_care(Call call, Task task, int row, int col, const Sums*
   }
 }
 
-INLINE bool sums_are_finite(const Sums* sums) {
+INLINE bool sums_are_finite(const Sums* sums, int cols) {
   Simd poison = 0;
   UNROLL
-  for (int i = 0; i < COLUMNS * REGISTER_ROWS; ++i) poison += sums->at[i / REGISTER_ROWS][i % REGISTER_ROWS] * 0;
+  for (int i = 0; i < COLUMNS * REGISTER_ROWS; ++i)
+    if (i / REGISTER_ROWS < cols) poison += sums->at[i / REGISTER_ROWS][i % REGISTER_ROWS] * 0;
   return !any(poison != poison);
 }
 
@@ -110,7 +111,7 @@ INLINE void multiply_register_tile(Call call, Task task, Block block, int row, i
     range = (int2)(0, task.depth);
   }
 
-  const bool doubt = triangular && !sums_are_finite(&sums);
+  const bool doubt = triangular && !sums_are_finite(&sums, size.cols);
   const Extent whole = {ROWS, COLUMNS};
   if (doubt || touches_edge(whole, c.rest) || touches_diagonal(whole, c.view)) {
     const Sums copy = sums;  // indexed at run time, which would keep `sums` itself out of registers

@@ -2,7 +2,7 @@
 #ifndef KILN_PACKETS_H
 #define KILN_PACKETS_H
 
-#include "panel.h"
+#include "lines.h"
 
 // How many packets of a block a work-item holds.
 #define PACKETS(rows) (((rows) * TILE_K / PACKET + GROUP - 1) / GROUP)

@@ -7,7 +7,7 @@
 #define PACKET 2
 #include "bf16_split.h"
 #include "hopper.h"
-#include "panel.h"
+#include "lines.h"
 
 #define REAL_ROWS 128
 #define REAL_DEPTH 32

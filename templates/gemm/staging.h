@@ -7,7 +7,7 @@
 #define KILN_STAGING_H
 
 #include "hopper.h"
-#include "panel.h"
+#include "lines.h"
 
 #define CHUNK (16 / ELEMENT_BYTES)
 #define LINE (8 * CHUNK)
@@ -39,8 +39,7 @@ INLINE int2 chunk_place(uint i, bool along_k) {
   return along_k ? (int2)(line, across) : (int2)(line / LINE * LINE + across, line % LINE);
 }
 
-// `whole` promises that no chunk is cut by an edge. Chunks past the last row are then skipped: their sums are never
-// written.
+// `whole` promises that no chunk is cut by an edge. What lies past one is zero, so that sums there raise no doubt.
 INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool along_k, int2 origin, bool aligned,
                         bool whole) {
   const __global Element* first = panel_at(panel, origin.x, k + origin.y);
@@ -50,8 +49,7 @@ INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool al
   for (int i = 0; i < 8 * rows; i += WARP_GROUP) {
     const int2 at = chunk_place(i, along_k), along = along_k ? at.yx : at, room = along_k ? rest.yx : rest;
     const __global Element* from = first + (ulong)along.y * stride + along.x;
-    const int count = whole ? CHUNK : along.y < room.y ? clamp(room.x - along.x, 0, CHUNK) : 0;
-    if (whole && at.x >= rest.x) continue;
+    const int count = whole ? (at.x < rest.x ? CHUNK : 0) : along.y < room.y ? clamp(room.x - along.x, 0, CHUNK) : 0;
     if (aligned) {
       copy_async_16(local_address(to + i), from, count * ELEMENT_BYTES);
     } else {

@@ -6,7 +6,7 @@
 #define KILN_TENSOR_MAPS_H
 
 #include "hopper.h"
-#include "panel.h"
+#include "lines.h"
 
 #define MAP_BYTES 128
 #define MAP_LINE 64  // elements in 128 bytes

@@ -83,10 +83,10 @@ INLINE bool has_finite_factors(const Product* product) {
 
 // A missing element is loaded as zero, which does no harm unless it meets Inf or NaN.
 INLINE void multiply_patch(Task task, Panel panel, Rows rows, Index row, Patch kind, Product* product) {
-  const int gap = kind == ALIGNED ? 1 : kind == UNALIGNED && FORM_ONCE ? once_row_items : afresh_int(rows.gap);
-  if (kind == EDGE) panel.cols = afresh_int(panel.cols);
+  const int gap = kind == ALIGNED ? 1 : kind == UNALIGNED && FORM_ONCE ? once_row_items : forgotten(rows.gap);
+  if (kind == EDGE) panel.cols = forgotten(panel.cols);
   const __global Element* first = task.a + panel.start + row;
-  Index stride = afresh(panel.stride);
+  Index stride = forgotten_index(panel.stride);
   Stored patch[PANEL];
   UNROLL
   for (int col = 0; col < PANEL; ++col) {
@@ -101,7 +101,7 @@ INLINE void multiply_patch(Task task, Panel panel, Rows rows, Index row, Patch k
   if (kind != EDGE || has_finite_factors(product))
     add_products(patch, panel, row, gap, false, product);
   else
-    add_products(patch, panel, afresh(row), afresh_int(gap), true, product);
+    add_products(patch, panel, forgotten_index(row), forgotten(gap), true, product);
 }
 
 // Whether this work-item, or one that runs in step with it, is at an edge. A whole patch gives the same bits on the
@@ -129,7 +129,7 @@ INLINE void multiply_any_patch(Task task, Panel panel, Rows rows, Index row, Pro
 }
 
 INLINE void load_factors(Task task, Panel panel, Index first_col, Product* product) {
-  const Input x = {task.x.first + first_col * task.x.stride, afresh(task.x.stride)};
+  const Input x = {task.x.first + first_col * task.x.stride, forgotten_index(task.x.stride)};
   UNROLL
   for (int col = 0; col < PANEL; ++col)
     product->factors[col] =

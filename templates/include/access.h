@@ -44,22 +44,6 @@ INLINE Span span_from(Index first, Range range) {
   return (Span){nearby(range.begin - first), nearby(range.end - first)};
 }
 
-// Hides that a value is the same on every turn of a loop. Else the compiler works out the address and bounds of every
-// lane ahead of the loop, and keeps them in more registers than the data takes.
-INLINE Index afresh(Index x) {
-#ifdef __NVPTX__
-  __asm__ volatile("" : "+l"(x));
-#endif
-  return x;
-}
-
-INLINE int afresh_int(int x) {
-#ifdef __NVPTX__
-  __asm__ volatile("" : "+r"(x));
-#endif
-  return x;
-}
-
 INLINE bool moves_whole(const __global Element* first) { return KILN_CPU || (size_t)first % sizeof(Stored) == 0; }
 
 #if KILN_CPU

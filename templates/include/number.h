@@ -9,6 +9,22 @@
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 
+// The same value, in a way that the compiler cannot see. Whatever is derived from it is then computed on the spot,
+// instead of being kept in registers from an earlier use or an outer loop.
+INLINE int forgotten(int x) {
+#ifdef __NVPTX__
+  __asm__ volatile("mov.b32 %0, %0;" : "+r"(x));
+#endif
+  return x;
+}
+
+INLINE Index forgotten_index(Index x) {
+#ifdef __NVPTX__
+  __asm__ volatile("" : "+l"(x));
+#endif
+  return x;
+}
+
 #if DTYPE_F64 || DTYPE_C64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define REAL double
@@ -45,7 +61,7 @@ INLINE Number moderate_quotient(Number a, Number b) {
 
 // Other sizes are scaled by powers of two first, so that nothing overflows or underflows unless the quotient does.
 INLINE Number quotient(Number a, Number b) {
-  if (is_moderate(a) && is_moderate(b)) return moderate_quotient(a, b);
+  if (b.y == 0 || (is_moderate(a) && is_moderate(b))) return moderate_quotient(a, b);
   int a_exponent, b_exponent;
   frexp(fmax(fabs(a.x), fabs(a.y)), &a_exponent);
   frexp(fmax(fabs(b.x), fabs(b.y)), &b_exponent);

@@ -36,15 +36,6 @@ INLINE bool is_aligned(const __global Element* first, Index stride, int bytes) {
   return ((uint)(size_t)first | (uint)stride * (uint)sizeof(Element)) % bytes == 0;
 }
 
-// The same value, in a way that the compiler cannot see. Whatever is derived from it is then computed on the spot,
-// instead of being kept in registers from an earlier use or an outer loop.
-INLINE int forgotten(int x) {
-#ifdef __NVPTX__
-  __asm__ volatile("mov.b32 %0, %0;" : "+r"(x));
-#endif
-  return x;
-}
-
 // The rows or columns that a work-item holds: `count` in all, in runs of neighbours that start `stride` apart.
 typedef struct {
   int count, run, stride;

@@ -68,7 +68,7 @@ typedef struct {
 
 INLINE Stored load(Input x, Index i, Span span, bool whole) {
   if (whole) return load_whole(x.first + i);
-  const Index stride = afresh(x.stride);
+  const Index stride = forgotten_index(x.stride);
   return load_spread(x.first + i * stride, stride, GROUP, span);
 }
 

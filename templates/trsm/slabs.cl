@@ -20,11 +20,6 @@ _Static_assert(STRIP <= SOLVERS && STRIP % PACKET == 0 && SLAB % PACKET == 0, "p
 _Static_assert(UPDATERS % (2 * STRIP) == 0 && BATCH_ROWS % SLAB == 0, "updaters must cover whole rows and slabs");
 _Static_assert(order % SLAB == 0, "slabs must divide the order");
 
-typedef union {
-  uint4 bits;
-  Number at[PACKET];
-} LocalPacket;
-
 // A block as a lower triangle sees it: for an upper one, rows and columns count from the far end.
 typedef struct {
   __global Element* first;
@@ -117,7 +112,7 @@ INLINE void put_stage(__local Stage* stage, const StageShare* share, Block a, bo
 INLINE void read_slab_line(Number* line, const __local Number* first) {
   UNROLL
   for (int k = 0; k < SLAB; k += PACKET) {
-    const LocalPacket packet = {*(const __local uint4*)(first + k)};
+    const NumberPacket packet = {*(const __local uint4*)(first + k)};
     UNROLL
     for (int e = 0; e < PACKET; ++e) line[k + e] = packet.at[e];
   }
@@ -128,12 +123,12 @@ INLINE void update_rows(__local Number* slab, const __local Stage* stage, int ro
   const uint id = get_local_id(0), across = STRIP / PACKET;
   __local Number* own = slab + id % across * PACKET;
   if (SLAB + id / across >= rows) return;
-  LocalPacket solved[SLAB];
+  NumberPacket solved[SLAB];
   UNROLL
   for (int k = 0; k < SLAB; ++k) solved[k].bits = *(const __local uint4*)(own + (k - SLAB) * STRIP_PITCH);
   _Pragma("unroll 1") for (int row = SLAB + id / across; row < rows; row += UPDATERS / across) {
     __local uint4* place = (__local uint4*)(own + row * STRIP_PITCH);
-    LocalPacket x = {*place};
+    NumberPacket x = {*place};
     Number factors[SLAB];
     read_slab_line(factors, stage->panel + row * PANEL_PITCH);
     UNROLL

@@ -3,7 +3,7 @@
 #include "divide.h"
 #include "panel_sweep.h"
 
-enum { group_items = 1, block_order = STRETCH, block_elements = 1 << 19 };
+enum { block_order = STRETCH, block_elements = 1 << 19 };
 
 INLINE Number divided(Number b, Number d) {
   if (!IS_COMPLEX) return quotient(b, d);

@@ -19,7 +19,6 @@
 
 enum {
   kiln_groups_per_unit = sizeof(Number) == 16 ? 1 : 2,
-  group_items = GROUP,
   block_order = ORDER,
   block_elements = ORDER * ORDER,
   mailbox_header = 32,

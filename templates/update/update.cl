@@ -27,13 +27,13 @@ typedef struct {
 
 INLINE Stored load(const __global Element* data, Index stride, Index i, int rest, bool whole) {
   if (whole) return load_whole(data + i);
-  stride = afresh(stride);
+  stride = forgotten_index(stride);
   return load_spread(data + i * stride, stride, GROUP, (Span){0, rest});
 }
 
 INLINE void store(__global Element* data, Index stride, Index i, int rest, bool whole, Stored x) {
   if (whole) return store_whole(data + i, x);
-  stride = afresh(stride);
+  stride = forgotten_index(stride);
   store_spread(data + i * stride, stride, GROUP, (Span){0, rest}, x);
 }
 

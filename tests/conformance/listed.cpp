@@ -51,6 +51,7 @@ std::vector<Case> reported_cases() {
     sgemm:TN:1x7x1 sgemm:TN:1x11x1 sgemm:TN:1x15x1
     dsyrk:LN:2,alpha=-1,a=1.342/0.894/0.894/0.135,c=0,gives=-2.6002/-1.320438/-0.817461
     strsm:LLNN:3x1,a=1/2/3/0/-1/-2/0/0/1,b=-1/-1/0.5,gives=-1/-1/1.5
+    ctrsm:LLNN:1x2,a=1/0,b=1e30/1e-30/1/0,gives=1e30/1e-30/1/0
     sgemmStridedBatched:NN:4,batch=2,gap=0/0/-1,status=3
     somatcopy:N:0x4
     strsv:LNN:100,order=held
@@ -87,6 +88,7 @@ std::vector<Case> large_cases() {
     ?trmm:LLNN:2048x1536 ?trmm:RUTU:1100x2050 ?trmm:LUNN:2048x1024,data=special ?trmm:LUTN:1500x700,workspace=0
     ?trsm:LLNN:2048x1536 ?trsm:RUTU:1100x2050 ?trsm:LUNN:1023,workspace=0 ?trsm:LLNN:32x32,batch=2000
     ?gemv:N:4000x3000,beta=1 ?gemv:T:4000x3000,order=twice ?gemv:T:1000000x3 ?gemv:N:3x1000000
+    ?trmm:LLNN:1000,order=twice
     ?gbmv:N:100000x100000x20x30 ?trmv:LNN:4000 ?tpmv:UTN:3000 ?trsv:LNN:4000,order=twice ?trsv:UTN:4000
     ?tbsv:LNN:20000x40 ?tpsv:UNU:3000 ?omatcopy:T:3001x4003
     ?axpy:10000001 ?swap:5000003,inc=-1/2 i?amax:10000001,data=peak i?amin:10000001,data=integers
