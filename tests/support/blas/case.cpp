@@ -171,7 +171,8 @@ std::vector<Index*> size_fields(Case& c, const Parameter& parameter) {
   if (parameter.name != "window") return {&(c.*kFields.at(parameter.name))};
   std::vector<Index*> fields = {&c.window.channels};
   for (Index* pair : {c.window.image, c.window.kernel, c.window.padding, c.window.stride, c.window.dilation}) {
-    fields.insert(fields.end(), {pair, pair + 1});
+    fields.push_back(pair);
+    fields.push_back(pair + 1);
   }
   return fields;
 }

@@ -193,4 +193,9 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem, const void*, size_t, 
   return unless_failing([&] { return record(queue, {.name = "fill"}, wait_count, waits, event); });
 }
 
+cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void* color, const size_t*, const size_t*,
+                          cl_uint wait_count, const cl_event* waits, cl_event* event) {
+  return clEnqueueFillBuffer(queue, image, color, 1, 0, 1, wait_count, waits, event);
+}
+
 #pragma GCC visibility pop
