@@ -62,27 +62,48 @@ Words values_of(const format::Fact& fact) {
   return values;
 }
 
-// A problem may state facts that no rule looks at, so only a likely misspelling of a missing one is pointed out.
-void require_facts(const format::Family& family, const std::map<std::string, std::string>& stated) {
+using Stated = std::map<std::string, std::string>;
+
+// A problem may state facts that no rule looks at, so only a likely misspelling of a missing one is refused.
+void refuse_misspellings(const format::Family& family, const Stated& stated) {
   const Words known = stored_names(*family.facts());
-  Words missing, missing_names;
-  for (const format::Fact* fact : *family.facts()) {
-    if (stated.contains(fact->name()->str())) continue;
-    missing_names.push_back(fact->name()->str());
-    missing.push_back(fact->name()->str() + '=' + (is_axis(*fact) ? join(values_of(*fact), "|") : "NUMBER"));
-  }
-  if (missing.empty()) return;
-  std::string hint;
+  Words missing = known;
+  std::erase_if(missing, [&](const std::string& name) { return stated.contains(name); });
   for (const auto& [name, value] : stated) {
-    if (!contains(known, name) && closest(name, missing_names)) hint += "\n  " + unknown("fact", name, missing_names);
+    const bool is_word = name.size() > 1;  // any letter is close to any other
+    if (is_word && !contains(known, name) && closest(name, missing)) throw Error("{}", unknown("fact", name, missing));
   }
-  throw Error("the rules of {} also need: {}{}", family.name()->str(), join(missing, " "), hint);
 }
 
-std::vector<kiln_fact> to_facts(const format::Family& family, const std::map<std::string, std::string>& stated) {
+// Gives each axis that is not stated its first value, and returns these as NAME=VALUE.
+Words assume_axes(const format::Family& family, Stated& stated) {
+  Words assumed;
+  for (const format::Fact* fact : *family.facts()) {
+    if (!is_axis(*fact)) continue;
+    const auto [entry, added] = stated.emplace(fact->name()->str(), fact->values()->Get(0)->str());
+    if (added) assumed.push_back(entry->first + '=' + entry->second);
+  }
+  return assumed;
+}
+
+// Adds facts that meet the rule's conditions on sizes that are not stated, and returns those conditions.
+Words suppose_sizes(const format::Family& family, const format::Rule& rule, const Stated& stated,
+                    std::vector<kiln_fact>& facts) {
+  Words supposed;
+  for (const format::Condition* condition : *rule.conditions()) {
+    const char* name = family.facts()->Get(condition->fact())->name()->c_str();
+    if (stated.contains(name)) continue;
+    facts.push_back({name, nullptr, condition->min()});
+    supposed.push_back(describe(family, *condition));
+  }
+  return supposed;
+}
+
+std::vector<kiln_fact> to_facts(const format::Family& family, const Stated& stated) {
   std::vector<kiln_fact> facts;
   for (const format::Fact* fact : *family.facts()) {
     const std::string name = fact->name()->str();
+    if (!stated.contains(name)) continue;
     const std::string& value = stated.at(name);
     if (is_axis(*fact)) {
       facts.push_back({fact->name()->c_str(), value.c_str(), 0});
@@ -106,27 +127,34 @@ void explain(const Arguments& arguments) {
   const format::Pack pack = open_pack(file);
   const format::Target& target = choose_target(pack.index(), arguments.one("target"));
   const format::Family& family = named(*target.families(), "family", words.front());
-  std::map<std::string, std::string> stated;
+  Stated stated;
   for (const std::string& word : std::span(words).subspan(1)) {
     const std::size_t equals = word.find('=');
     if (equals == word.npos) throw Error("\"{}\" is not a fact; write NAME=VALUE, as in m=4096", word);
     stated[word.substr(0, equals)] = word.substr(equals + 1);
   }
-  require_facts(family, stated);
+  refuse_misspellings(family, stated);
+  const Words assumed = assume_axes(family, stated);
+  const std::vector<kiln_fact> given = to_facts(family, stated);
 
-  const std::vector<kiln_fact> facts = to_facts(family, stated);
-  const format::Matcher matcher(family, facts);
   fmt::print("{} on {} in {}\n", join(words, " "), describe(target), file.string());
-  bool chosen = false;
+  if (!assumed.empty()) fmt::print("  assuming    {}\n", join(assumed, " "));
+  bool chosen = false, possible = false;
   for (const format::Rule* rule : *family.rules()) {
     const std::string variant = target.variants()->Get(rule->variant())->name()->str();
+    std::vector<kiln_fact> facts = given;
+    const Words supposed = suppose_sizes(family, *rule, stated, facts);
+    const format::Matcher matcher(family, facts);
     if (matcher.fits(*rule)) {
-      fmt::print("  {:<12}{}\n", std::exchange(chosen, true) ? "also fits" : "chosen", variant);
+      const char* verdict = chosen ? "also fits" : possible ? "or else" : "chosen";
+      fmt::print("  {:<12}{}{}{}\n", verdict, variant, supposed.empty() ? "" : " if ", join(supposed));
+      possible = true;
+      chosen = chosen || supposed.empty();
     } else if (matcher.axes_fit(*rule) || arguments.has("all")) {
       fmt::print("  passed over {}: {}\n", variant, matcher.why_not(*rule));
     }
   }
-  if (chosen) return;
+  if (possible) return;
   Words axes;
   for (const format::Fact* fact : *family.facts()) {
     if (is_axis(*fact)) axes.push_back(fact->name()->str() + '=' + join(values_of(*fact), "|"));

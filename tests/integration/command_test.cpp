@@ -204,7 +204,8 @@ TEST_F(Commands, PacksCanBeListedExplainedVerifiedAndMerged) {
   EXPECT_TRUE(mentions(output_of("kiln inspect a.kiln --json"), {R"("encoding": "cubin")", R"("local_memory": 256)"}));
   EXPECT_TRUE(mentions(output_of("kiln explain a.kiln -t sm_80 add dtype=f32 n=5"),
                        {"group=64: n = 5, needs n >= 1000", "chosen      demo/add.f32"}));
-  EXPECT_TRUE(mentions(run("kiln explain a.kiln -t sm_80 add").output, {"dtype=f32|f64 n=NUMBER"}));
+  EXPECT_TRUE(mentions(output_of("kiln explain a.kiln -t sm_80 add"),
+                       {"assuming    dtype=f32", "group=64 if n >= 1000", "or else     demo/add.f32"}));
 
   output_of("kiln verify a.kiln");
   std::string bytes = read_file("a.kiln");
