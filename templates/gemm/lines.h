@@ -76,12 +76,11 @@ INLINE Starts whole_blocks(Panel panel, int rows, int depth, bool wanted) {
 
 INLINE uint line_stride(Panel panel, bool along_k) { return along_k ? panel.row_stride : panel.k_stride; }
 
-// Blocks that can be read in aligned packets of `count` elements, each wholly before the last row or wholly past it.
+// Blocks that can be read in packets of `count` elements, each wholly before the last row or wholly past it.
 INLINE Starts packet_blocks(Panel panel, int rows, int depth, bool along_k, int count) {
   const bool uncut = along_k || rows <= panel.rows || panel.rows % count == 0;
-  const bool aligned = is_aligned(panel.first, line_stride(panel, along_k), count * ELEMENT_BYTES);
   panel.rows = rows;
-  return whole_blocks(panel, rows, depth, uncut && aligned);
+  return whole_blocks(panel, rows, depth, uncut);
 }
 
 INLINE bool is_within(int2 range, int i) { return range.x <= i && i < range.y; }

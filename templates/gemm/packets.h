@@ -26,7 +26,7 @@ INLINE bool has_packet(int i, int rows) {
 // A panel, and the blocks of it that need no checks.
 typedef struct {
   Panel panel;
-  Starts aligned;
+  Starts uncut;
   const __global Element* first;  // this work-item's first packet
   int rows;                       // of the panel, from that packet on
 } Source;
@@ -45,18 +45,34 @@ INLINE Packet arrived(Packet packet) {
   return packet;
 }
 
-// Packets past the last row may keep what they held: their sums are never written.
+// Packets past the last of `rest` rows stay zero.
+INLINE void fetch_uncut(Packet* packets, const __global Element* first, uint stride, int rest, int rows, bool along_k,
+                        bool aligned) {
+  UNROLL
+  for (int i = 0; i < PACKETS(rows); ++i) {
+    const int2 at = packet_place(0, i, rows, along_k);
+    const __global Element* from = first + (ulong)(along_k ? at.x : at.y) * stride;
+    if (!has_packet(i, rows) || at.x >= rest) continue;
+    if (aligned) {
+      packets[i] = read_packet(from);
+    } else {
+      Packet packet;
+      UNROLL
+      for (int e = 0; e < PACKET; ++e) packet.at[e] = from[e];
+      packets[i] = arrived(packet);
+    }
+  }
+}
+
 INLINE void fetch(Packet* packets, Source source, int k, int rows, bool along_k) {
   const Panel panel = source.panel;
-  if (starts_at(source.aligned, k)) {
+  if (starts_at(source.uncut, k)) {
     const uint stride = forgotten(line_stride(panel, along_k));
     const __global Element* first = source.first + (ulong)(uint)k * (along_k ? 1 : stride);
-    UNROLL
-    for (int i = 0; i < PACKETS(rows); ++i) {
-      const int2 at = packet_place(0, i, rows, along_k);
-      if (has_packet(i, rows) && at.x < source.rows)
-        packets[i] = read_packet(first + (ulong)(along_k ? at.x : at.y) * stride);
-    }
+    if (is_aligned(panel.first, stride, sizeof(Packet)))
+      fetch_uncut(packets, first, stride, source.rows, rows, along_k, true);
+    else
+      fetch_uncut(packets, first, stride, source.rows, rows, along_k, false);
   } else {
     UNROLL
     for (int i = 0; i < PACKETS(rows); ++i) {

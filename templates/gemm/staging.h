@@ -62,10 +62,12 @@ INLINE void copy_chunks(__local uint4* to, Panel panel, int rows, int k, bool al
 INLINE void stage_block(__local uint4* block, Panel panel, Starts whole, int rows, int k, bool along_k) {
   const int2 origin = chunk_place(get_local_id(0) % WARP_GROUP, along_k);
   __local uint4* to = block + chunk_index(origin.x, origin.y, along_k);
-  if (starts_at(whole, k)) return copy_chunks(to, panel, rows, k, along_k, origin, true, true);
-  if (starts_at(plain_blocks(panel, rows, LINE), k)) {
-    if (is_aligned(panel.first, line_stride(panel, along_k), 16))
-      return copy_chunks(to, panel, rows, k, along_k, origin, true, false);
+  const bool aligned = is_aligned(panel.first, line_stride(panel, along_k), 16);
+  if (starts_at(whole, k)) {
+    if (aligned) return copy_chunks(to, panel, rows, k, along_k, origin, true, true);
+    if (ELEMENT_BYTES == 8) return copy_chunks(to, panel, rows, k, along_k, origin, false, true);
+  } else if (starts_at(plain_blocks(panel, rows, LINE), k)) {
+    if (aligned) return copy_chunks(to, panel, rows, k, along_k, origin, true, false);
     if (ELEMENT_BYTES == 8) return copy_chunks(to, panel, rows, k, along_k, origin, false, false);
   }
   _Pragma("unroll 2") for (int i = 0; i < 8 * rows; i += WARP_GROUP) {
