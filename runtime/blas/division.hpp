@@ -26,6 +26,8 @@ inline Pieces cut_vector(const Plan& plan, Variant variant, Index size, Index ba
 
 inline Index power_of_two_above(Index least) { return std::bit_ceil<std::uint64_t>(std::max<Index>(least, 1)); }
 
+inline int shift_of(Index power_of_two) { return std::countr_zero<std::uint64_t>(power_of_two); }
+
 inline AnyNumber any_number(kiln_dtype dtype, Scalar value) { return {Number(dtype, value).bytes}; }
 
 // Every operand has contiguous columns, or else contiguous rows.

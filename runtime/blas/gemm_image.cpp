@@ -14,8 +14,8 @@ void stage(Plan& plan, Variant variant, const Matrix& operand, Buffer image) {
 }  // namespace
 
 bool plan_through_images(Plan& plan, Variant variant, const GemmProblem& problem) {
-  const auto dense = [](const Matrix& matrix) { return matrix.is_general() || matrix.is_mirrored(); };
-  if (problem.c.batch > 1 || problem.has_items() || !dense(problem.a) || !dense(problem.b)) return false;
+  if (problem.c.batch > 1 || problem.has_items() || problem.a.is_triangular() || problem.b.is_triangular())
+    return false;
 
   const kiln_dtype dtype = problem.a.dtype;
   const Index pixel = pixel_bytes / traits(dtype).size;

@@ -1,6 +1,5 @@
 // The launches and the workspace of a product that a gemm variant can take as it is.
-#include <bit>
-
+#include "division.hpp"
 #include "gemm_problem.hpp"
 
 namespace kiln::blas {
@@ -25,7 +24,7 @@ void plan_gather(Plan& plan, const Product& product, const GemmProblem& problem,
   const Variant variant = plan.select(gemm_gather, {axis(problem.a.dtype)});
   const Index group_size = variant.constant("group_size");
   // Work-items share a packet's slices until each has one round of loads, but four packets stay side by side.
-  const Index sharing = std::bit_ceil<std::uint32_t>(divide_up(product.slices, variant.constant("in_flight")));
+  const Index sharing = power_of_two_above(divide_up(product.slices, variant.constant("in_flight")));
   const auto width = static_cast<std::uint32_t>(std::max(group_size / sharing, std::min<Index>(group_size, 4)));
   const Index tiles = (product.tasks - product.whole_tiles) / product.slices;
   const Index packets = Index{product.tile_m} * std::min(product.tile_n, product.n) / variant.constant("packet");
@@ -106,7 +105,7 @@ void plan_by_elements(Plan& plan, const GemmProblem& problem, bool symmetrised) 
 bool plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem) {
   const Index m = problem.m(), most_rows = preparable_rows(plan, variant, problem);
   if (most_rows == 0) return false;
-  const Index step = most_rows >= m ? m : round_up(divide_up(m, divide_up(m, most_rows)), variant.constant("tile_m"));
+  const Index step = most_rows >= m ? m : cut(m, divide_up(m, most_rows), variant.constant("tile_m")).length;
   for (Index row = 0; row < m; row += step) plan_part(plan, variant, problem.rows(row, std::min(step, m - row)));
   return true;
 }

@@ -18,9 +18,8 @@ void check_agreement(const kiln_matrix& a_stored, const kiln_matrix& b_stored, c
   check_storage('a', a_stored);
   check_storage('b', b_stored);
   check_storage('c', c_stored);
-  require((c.view.flags & (VIEW_CONJUGATE | VIEW_UNIT)) == 0, KILN_INVALID_ARGUMENT, 'c',
-          "an output cannot be conjugated or have a unit diagonal");
-  require(b.dtype == a.dtype, KILN_INVALID_ARGUMENT, 'b', "its dtype is not that of A");
+  require_writable('c', c);
+  require_dtype_of_a('b', b, a);
   require(c.dtype == a.dtype || c.dtype == traits(a.dtype).number, KILN_INVALID_ARGUMENT, 'c',
           "its dtype is neither that of A nor, for f16 and bf16, f32");
   require(b.rows == a.cols, KILN_INVALID_SIZE, 'b', "its rows are not as many as the columns of A");
@@ -102,10 +101,7 @@ kiln_status kiln_gemm_batched(const kiln_call* call, int64_t count, const kiln_s
                               const int64_t* a_offsets, const kiln_matrix* b, const int64_t* b_offsets,
                               const kiln_scalar* betas, const kiln_matrix* c, const int64_t* c_offsets) {
   return run(call, [&](Plan& plan, const Operands& operands) {
-    require(count >= 0, KILN_INVALID_SIZE, 0, "the batch count is negative");
-    require(count == 0 || (alphas && betas && a_offsets && b_offsets && c_offsets), KILN_INVALID_ARGUMENT, 0,
-            "an array of the batch is null");
-    const auto size = static_cast<std::size_t>(count);
+    const std::size_t size = checked_batch(count, alphas && betas && a_offsets && b_offsets && c_offsets);
     const IrregularBatch batch{{alphas, size}, {betas, size}, {a_offsets, size}, {b_offsets, size}, {c_offsets, size}};
     const Matrix left = operands.matrices('a', a, Access::read, batch.a);
     const Matrix right = operands.matrices('b', b, Access::read, batch.b);

@@ -1,6 +1,7 @@
 // Cuts a product into tasks that keep every compute unit busy to the end.
 #include <limits>
 
+#include "division.hpp"
 #include "gemm_problem.hpp"
 
 namespace kiln::blas {
@@ -17,20 +18,17 @@ constexpr Index packing_cost = 16;
 // A band is about as tall as the running tiles are wide.
 constexpr Index band_tiles = 16, band_height = 2048;
 
-bool is_triangular(const Matrix& matrix) { return !matrix.is_general() && !matrix.is_mirrored(); }
-
 // For a variant that takes any tile up to its own: tries the grids that give each unit about the same count of tiles,
 // and keeps the one whose busiest unit finishes first.
 Tile even_tile(const GemmProblem& problem, Tile largest, Tile grain, Index units) {
   const Index m = problem.m(), n = problem.n(), batch = problem.c.batch;
   if (static_cast<double>(m * n * batch) * problem.k() < least_shared_work) units = 1;
-  const auto side = [](Index size, Index parts, Index multiple) { return round_up(divide_up(size, parts), multiple); };
   const Index least_rows = divide_up(m, largest.m), least_cols = divide_up(n, largest.n);
   if (!problem.c.is_general() && units > 1) {
     // Square tiles let a triangle be listed alone, and several for each unit even out the half-empty ones.
     Index parts = std::max(least_rows, least_cols);
     while (parts * (parts + 1) / 2 * batch < 3 * units) ++parts;
-    const Index order = side(std::max(m, n), parts, std::max(grain.m, grain.n));
+    const Index order = cut(std::max(m, n), parts, std::max(grain.m, grain.n)).length;
     return {std::min(order, largest.m), std::min(order, largest.n)};
   }
 
@@ -40,10 +38,10 @@ Tile even_tile(const GemmProblem& problem, Tile largest, Tile grain, Index units
     const Index turns = divide_up(rows * least_cols * batch, units);
     for (Index turn = turns; turn < turns + 3; ++turn) {
       // Tiles of a triangular operand differ in depth, so units must share out the other side.
-      if (is_triangular(problem.b) && rows * batch % units != 0) continue;
+      if (problem.b.is_triangular() && rows * batch % units != 0) continue;
       const Index cols = std::max(least_cols, turn * units / (rows * batch));
-      const Index shared_cols = is_triangular(problem.a) && batch == 1 ? round_up(cols, units) : cols;
-      const Tile tile{side(m, rows, grain.m), side(n, shared_cols, grain.n)};
+      const Index shared_cols = problem.a.is_triangular() && batch == 1 ? round_up(cols, units) : cols;
+      const Tile tile{cut(m, rows, grain.m).length, cut(n, shared_cols, grain.n).length};
       const Index tiles = divide_up(m, tile.m) * divide_up(n, tile.n) * batch;
       const Index cost = divide_up(tiles, units) * (tile.m * tile.n + packing_cost * (tile.m + tile.n));
       if (cost < least_cost) best = tile, least_cost = cost;
@@ -79,10 +77,10 @@ Product tiled_product(const Plan& plan, Variant variant, const GemmProblem& prob
   product.whole_tiles = product.tasks = product.item_tiles * c.batch;
   product.slices = 1;
   product.band = std::min({rows, band_tiles, divide_up(band_height, tile.m)});
-  if (is_triangular(a) || is_triangular(b)) {
+  if (a.is_triangular() || b.is_triangular()) {
     // A GPU hands out tasks one by one, so the deepest go first. A CPU hands out long runs, which must be alike.
-    product.band = is_triangular(a) == (grain == 0) ? 1 : rows;
-    product.backwards = (is_triangular(a) ? a : b).view.lowest > -LARGEST_SIDE;
+    product.band = a.is_triangular() == (grain == 0) ? 1 : rows;
+    product.backwards = (a.is_triangular() ? a : b).view.lowest > -LARGEST_SIDE;
   }
   return product;
 }

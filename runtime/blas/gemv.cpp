@@ -29,7 +29,6 @@ struct Product {
   Scalar beta;
   Vector y;
 
-  Index bytes() const { return a.rows * band_width(a) * traits(a.dtype).size; }
   Form plain_form() const { return has_contiguous_columns(a) ? Form::col : Form::row; }
 };
 
@@ -47,8 +46,6 @@ struct Kernel {
   Index group, lanes, panel;
 };
 
-int shift_of(Index power_of_two) { return std::countr_zero<std::uint64_t>(power_of_two); }
-
 // The most terms that a block of outputs has between them, counted from a multiple of the lanes.
 Index block_depth(const Matrix& a, const Kernel& kernel, Index block) {
   return std::min(a.cols, band_width(a) + block + kernel.lanes);
@@ -63,9 +60,9 @@ Division divide_among_cores(const Plan& plan, const Product& product, const Kern
   const Matrix& a = product.a;
   const bool even = band_width(a) * 8 <= a.cols || a.is_general();
   const Index cores = sharing == Sharing::one_group_in_all ? 1 : plan.machine().compute_units;
-  const Index parts = std::clamp<Index>(product.bytes() / core_bytes, 1, even || cores == 1 ? cores : 2 * cores);
+  const Index parts = std::clamp<Index>(band_bytes(a) / core_bytes, 1, even || cores == 1 ? cores : 2 * cores);
   const Index granule = std::max(kernel.lanes, kernel.panel), longest = kernel.variant.constant("longest_block");
-  const Index shortest_run = product.bytes() > cpu_one_launch_bytes ? longest / 4 : granule;
+  const Index shortest_run = band_bytes(a) > cpu_one_launch_bytes ? longest / 4 : granule;
   const Index shortest = sharing == Sharing::any && kernel.form == Form::col ? shortest_run : granule;
 
   Index blocks = std::min(parts, divide_up(a.rows, shortest));
@@ -84,7 +81,7 @@ Division divide_among_items(const Plan& plan, const Product& product, const Kern
   const Index units = plan.machine().compute_units, teams = divide_up(a.rows, item_outputs);
   const Index patches = divide_up(band_width(a), item_terms);
   const Index ways = std::clamp<Index>(units * kernel.variant.constant("items_per_unit") / teams, 1, patches);
-  const bool small = product.bytes() <= kernel.variant.constant("one_launch_bytes");
+  const bool small = band_bytes(a) <= kernel.variant.constant("one_launch_bytes");
   const Index enough_groups = units * kernel.variant.constant("fill_percent") / 100;
   constexpr Index warp = 32;
 
@@ -175,7 +172,7 @@ void plan_mirrored(Plan& plan, const Product& product) {
   const Division division = divide(plan, product, direct, Sharing::none);
   const bool cpu = direct.group == 1;
   const bool narrow = band_width(a) <= (cpu ? division.block / 4 : 64);
-  if (!narrow && product.bytes() > (cpu ? cpu_read_twice_bytes : gpu_read_twice_bytes)) {
+  if (!narrow && band_bytes(a) > (cpu ? cpu_read_twice_bytes : gpu_read_twice_bytes)) {
     const Kernel once(plan, a, Form::once);
     if (multiply_through_workspace(plan, product, once, divide(plan, product, once, Sharing::any))) return;
   }

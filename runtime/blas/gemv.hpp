@@ -14,4 +14,6 @@ void plan_trmv(Plan& plan, const Matrix& a, const Vector& x);
 // The most elements that a row of A stores.
 inline Index band_width(const Matrix& a) { return std::min(a.cols, a.view.highest - a.view.lowest + 1); }
 
+inline Index band_bytes(const Matrix& a) { return a.rows * band_width(a) * traits(a.dtype).size; }
+
 }  // namespace kiln::blas

@@ -29,8 +29,8 @@ struct Tiles {
 };
 
 Tiles divide_among_cores(const Plan& plan, Variant variant, const Matrix& a) {
-  const Index cores = plan.machine().compute_units, bytes = a.rows * band_width(a) * traits(a.dtype).size;
-  const Index parts = std::clamp<Index>(bytes / core_bytes, 1, a.is_general() ? cores : 2 * cores);
+  const Index cores = plan.machine().compute_units;
+  const Index parts = std::clamp<Index>(band_bytes(a) / core_bytes, 1, a.is_general() ? cores : 2 * cores);
   const Pieces cols = cut(a.cols, std::min(parts, a.cols / 16), 1);
   return {cols.length, cut(a.rows, parts / cols.count, variant.constant("lanes"))};
 }
@@ -42,8 +42,7 @@ Tiles divide_among_items(Variant variant, const Matrix& a) {
   // A shorter team wastes less on the last, partial chunk.
   const Index along =
       std::min(group, power_of_two_above(depth > 64 * lanes ? depth / lanes / 8 + 32 : divide_up(depth, lanes)));
-  return {
-      group / along * panel, {divide_up(depth, along * lanes), along * lanes}, std::countr_zero<std::uint64_t>(along)};
+  return {group / along * panel, {divide_up(depth, along * lanes), along * lanes}, shift_of(along)};
 }
 
 void plan_rank_update(Plan& plan, const RankUpdate& update) {
@@ -74,8 +73,7 @@ void plan_rank_update(Plan& plan, const RankUpdate& update) {
 RankUpdate checked_update(const Operands& operands, kiln_scalar alpha, const kiln_vector* x, const kiln_vector* y,
                           const kiln_matrix* a) {
   const Matrix matrix = operands.matrix('a', a, Access::write);
-  require((matrix.view.flags & (VIEW_CONJUGATE | VIEW_UNIT)) == 0, KILN_INVALID_ARGUMENT, 'a',
-          "an output cannot be conjugated or have a unit diagonal");
+  require_writable('a', matrix);
   const RankUpdate update{1, scalar(matrix.dtype, alpha), 0, operands.vector('x', x), operands.vector('y', y), matrix};
   require_vector('x', update.x, matrix.dtype, matrix.rows);
   require_vector('y', update.y, matrix.dtype, matrix.cols);

@@ -38,7 +38,7 @@ kiln_status kiln_omatcopy(const kiln_call* call, kiln_scalar alpha, const kiln_m
     const Matrix from = operands.matrix('a', a, Access::read), to = operands.matrix('b', b, Access::write);
     require(to.is_general() && to.view.flags == 0, KILN_INVALID_ARGUMENT, 'b',
             "it must be general, and not conjugated");
-    require(to.dtype == from.dtype, KILN_INVALID_ARGUMENT, 'b', "its dtype is not that of A");
+    require_dtype_of_a('b', to, from);
     require(to.rows == from.rows && to.cols == from.cols, KILN_INVALID_SIZE, 'b', "its size is not that of A");
     plan_copy(plan, scalar(to.dtype, alpha), from, to);
   });

@@ -61,6 +61,8 @@ struct Vector {
   Vector part(Index first, Index count) const {
     return {buffer, dtype, count, {run.offset + first * run.stride, run.stride}, conjugate};
   }
+
+  Vector reversed() const { return {buffer, dtype, size, {part(size - 1, 1).run.offset, -run.stride}, conjugate}; }
 };
 
 // Strides with every element stored.
@@ -79,6 +81,8 @@ struct Matrix {
   bool empty() const { return rows == 0 || cols == 0 || batch == 0; }
   bool is_mirrored() const { return (view.flags & VIEW_MIRRORED) != 0; }
   bool is_general() const { return view.lowest == -UNBOUNDED && view.highest == UNBOUNDED; }
+  // Or banded: what is not stored is zero.
+  bool is_triangular() const { return !is_general() && !is_mirrored(); }
   // Whether nothing above the diagonal is stored.
   bool is_lower() const { return view.lowest == view.diagonal; }
 

@@ -54,10 +54,7 @@ void plan_wide_dot(Plan& plan, double start, const Vector& x, const Vector& y, c
 }
 
 // The order of the terms is free, so a negative stride gives the bits that its absolute value gives.
-Vector ascending(Vector x) {
-  if (x.run.stride < 0) x.run = {x.run.offset + (x.size - 1) * x.run.stride, -x.run.stride};
-  return x;
-}
+Vector ascending(const Vector& x) { return x.run.stride < 0 ? x.reversed() : x; }
 
 kiln_status run_sum(const kiln_call* call, ReduceOperation operation, const kiln_vector* x, const kiln_slot* result) {
   return run(call, [&](Plan& plan, const Operands& operands) {

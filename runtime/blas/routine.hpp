@@ -41,6 +41,22 @@ inline void require(bool condition, kiln_status status, char operand, const char
   if (!condition) refuse(status, operand, message);
 }
 
+inline void require_dtype_of_a(char name, const Matrix& operand, const Matrix& a) {
+  require(operand.dtype == a.dtype, KILN_INVALID_ARGUMENT, name, "its dtype is not that of A");
+}
+
+inline void require_writable(char name, const Matrix& output) {
+  require((output.view.flags & (VIEW_CONJUGATE | VIEW_UNIT)) == 0, KILN_INVALID_ARGUMENT, name,
+          "an output cannot be conjugated or have a unit diagonal");
+}
+
+// The length of the arrays that describe a batch.
+inline std::size_t checked_batch(Index count, bool has_arrays) {
+  require(count >= 0, KILN_INVALID_SIZE, 0, "the batch count is negative");
+  require(count == 0 || has_arrays, KILN_INVALID_ARGUMENT, 0, "an array of the batch is null");
+  return static_cast<std::size_t>(count);
+}
+
 using PlannerReference = std::function<void(Plan&, const Operands&)>;
 kiln_status run_planner(const kiln_call* call, const PlannerReference& planner) noexcept;
 

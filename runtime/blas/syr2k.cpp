@@ -63,8 +63,8 @@ kiln_status kiln_syr2k(const kiln_call* call, kiln_scalar alpha, const kiln_matr
     require(!(b->flags & ~orientation), KILN_INVALID_ARGUMENT, 'b', "it must be general");
     require(result.is_mirrored() && !(c->flags & (KILN_BANDED | KILN_PACKED | KILN_CONJUGATE)), KILN_INVALID_ARGUMENT,
             'c', "it must be symmetric or Hermitian, and not banded, packed or conjugated");
-    require(right.dtype == left.dtype, KILN_INVALID_ARGUMENT, 'b', "its dtype is not that of A");
-    require(result.dtype == left.dtype, KILN_INVALID_ARGUMENT, 'c', "its dtype is not that of A");
+    require_dtype_of_a('b', right, left);
+    require_dtype_of_a('c', result, left);
     require(right.rows == left.rows && right.cols == left.cols, KILN_INVALID_SIZE, 'b', "its size is not that of A");
     require(result.rows == left.rows, KILN_INVALID_SIZE, 'c', "its order is not the count of A's rows");
     plan_syr2k(plan, scalar(left.dtype, alpha), left, right, scalar(left.dtype, beta), result);

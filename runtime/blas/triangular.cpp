@@ -98,11 +98,11 @@ kiln_status run_triangular(TriangularPlanner* planner, const kiln_call* call, In
     Matrix triangle = operands.matrix('a', a, Access::read, count);
     Matrix sides = operands.matrix('b', b, Access::write, count);
     require(side == KILN_LEFT || side == KILN_RIGHT, KILN_INVALID_ARGUMENT, 0, "the side is neither left nor right");
-    require(!triangle.is_general() && !triangle.is_mirrored() && !(a->flags & (KILN_BANDED | KILN_PACKED)),
-            KILN_INVALID_ARGUMENT, 'a', "it must be triangular, and neither banded nor packed");
+    require(triangle.is_triangular() && !(a->flags & (KILN_BANDED | KILN_PACKED)), KILN_INVALID_ARGUMENT, 'a',
+            "it must be triangular, and neither banded nor packed");
     require(!(b->flags & ~(KILN_ROW_MAJOR | KILN_TRANSPOSE)), KILN_INVALID_ARGUMENT, 'b',
             "it must be general, and not conjugated");
-    require(sides.dtype == triangle.dtype, KILN_INVALID_ARGUMENT, 'b', "its dtype is not that of A");
+    require_dtype_of_a('b', sides, triangle);
     if (side == KILN_RIGHT) {
       triangle = triangle.transposed();
       sides = sides.transposed();

@@ -20,11 +20,6 @@ Matrix reversed(Matrix a) {
   return a;
 }
 
-Vector reversed(Vector x) {
-  x.run = {x.part(x.size - 1, 1).run.offset, -x.run.stride};
-  return x;
-}
-
 // A variant with a mailbox takes lower triangles only, and solves any number of blocks in one launch.
 bool has_mailbox(Variant variant) { return variant.constant("mailbox_words", 0) > 0; }
 
@@ -32,7 +27,7 @@ void solve_blocks(Plan& plan, Variant variant, const Matrix& a, const Vector& x,
   if (!has_mailbox(variant)) return plan.launch(variant, "solve", {}, a.buffer, a.view, a.rows, x.buffer, x.run);
   const View lower = a.is_lower() ? a.view : reversed(a).view;
   plan.launch(variant, "solve", {divide_up(a.rows, variant.constant("block_order"))}, a.buffer, lower, a.rows, x.buffer,
-              a.is_lower() ? x.run : reversed(x).run, mailbox.buffer, mailbox.run.offset);
+              a.is_lower() ? x.run : x.reversed().run, mailbox.buffer, mailbox.run.offset);
 }
 
 bool solve_through_mailbox(Plan& plan, Variant variant, const Matrix& a, const Vector& x) {

@@ -129,10 +129,7 @@ kiln_status kiln_axpy(const kiln_call* call, kiln_scalar alpha, const kiln_vecto
 kiln_status kiln_axpy_batched(const kiln_call* call, int64_t count, const kiln_scalar* alphas, const kiln_vector* x,
                               const int64_t* x_offsets, const kiln_vector* y, const int64_t* y_offsets) {
   return run(call, [&](Plan& plan, const Operands& operands) {
-    require(count >= 0, KILN_INVALID_SIZE, 0, "the batch count is negative");
-    require(count == 0 || (alphas && x_offsets && y_offsets), KILN_INVALID_ARGUMENT, 0,
-            "an array of the batch is null");
-    const auto items = static_cast<std::size_t>(count);
+    const std::size_t items = checked_batch(count, alphas && x_offsets && y_offsets);
     const Vector from = operands.vectors('x', x, Access::read, {x_offsets, items});
     const Vector to = operands.vectors('y', y, Access::write, {y_offsets, items});
     require_plain_vector('x', from, from.dtype, from.size);
