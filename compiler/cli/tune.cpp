@@ -114,7 +114,7 @@ format::DeviceIdentity recorded_device(const std::vector<Journal>& journals, con
     for (const Record& record : journal.records()) {
       if (!hashes.contains(record.hash) || contains(devices, record.device)) continue;
       const std::string name = format::describe(record.device) + " with driver " + record.device.driver_version;
-      if (lower_case(name).find(lower_case(choice)) == std::string::npos) continue;
+      if (!contains_in_any_case(name, choice)) continue;
       devices.push_back(record.device);
       names.push_back(name);
     }

@@ -16,8 +16,8 @@ namespace {
 bool matches(const format::RecipeT& recipe, const Device& device) {
   return (recipe.device_type.empty() || recipe.device_type == device.type) &&
          (recipe.architecture.empty() || recipe.architecture == device.identity.architecture) &&
-         lower_case(device.vendor).find(lower_case(recipe.vendor)) != std::string::npos &&
-         recipe.vector_bytes <= device.limits.vector_bytes && recipe.local_memory <= device.limits.local_memory;
+         contains_in_any_case(device.vendor, recipe.vendor) && recipe.vector_bytes <= device.limits.vector_bytes &&
+         recipe.local_memory <= device.limits.local_memory;
 }
 
 auto specificity(const format::RecipeT& recipe) {
@@ -60,8 +60,8 @@ std::vector<Device> choose_devices(const std::string& choice, bool allow_none) {
   const auto number = parse_integer(choice);
   std::vector<Device> chosen;
   for (const Device& device : all) {
-    const bool wanted = number ? *number == &device - all.data()
-                               : lower_case(device.identity.device_name).find(lower_case(choice)) != std::string::npos;
+    const bool wanted =
+        number ? *number == &device - all.data() : contains_in_any_case(device.identity.device_name, choice);
     if (wanted && std::ranges::count(chosen, device.identity, &Device::identity) == 0) chosen.push_back(device);
   }
   if (chosen.empty()) throw Error("no device is numbered or named \"{}\"; `kiln devices` lists them", choice);

@@ -147,7 +147,6 @@ class Expander {
   }
 
   bool is_selected(const Rule& rule, bool is_fallback) const {
-    const auto allows = [](const Words& kept, const std::string& word) { return kept.empty() || contains(kept, word); };
     const auto dtype = std::ranges::find(rule.conditions, "dtype", &Condition::fact);
     if (dtype != rule.conditions.end() && !allows(selection_.dtypes, dtype->value)) return false;
     const auto covers = [&](const std::string& family) { return (rule.family + '_').starts_with(family + '_'); };

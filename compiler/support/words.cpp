@@ -58,6 +58,10 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+bool contains_in_any_case(const std::string& text, const std::string& part) {
+  return lower_case(text).find(lower_case(part)) != std::string::npos;
+}
+
 bool is_word(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
 }

@@ -16,6 +16,9 @@ bool contains(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
 }
 
+// An empty filter keeps everything.
+inline bool allows(const Words& kept, const std::string& word) { return kept.empty() || contains(kept, word); }
+
 template <class Value>
 void add_once(std::vector<Value>& values, const Value& value) {
   if (!contains(values, value)) values.push_back(value);
@@ -41,6 +44,7 @@ Words split(std::string_view text, char separator);
 std::string trimmed(std::string_view text);
 std::string upper_case(std::string text);
 std::string lower_case(std::string text);
+bool contains_in_any_case(const std::string& text, const std::string& part);
 // Whether it is one or more ASCII letters, digits and underscores.
 bool is_word(std::string_view text);
 std::optional<std::int64_t> parse_integer(std::string_view text);

@@ -26,8 +26,6 @@ std::vector<Assignment> every_assignment(const std::vector<Dimension>& dimension
   return all;
 }
 
-bool allows(const Words& kept, const std::string& word) { return kept.empty() || contains(kept, word); }
-
 bool serves(const Rule& rule, const Study& study) {
   return rule.family == study.family && std::ranges::all_of(rule.conditions, [&](const Condition& condition) {
            return !condition.is_axis() || contains(study.axes, Axes::value_type(condition.fact, condition.value));
