@@ -16,21 +16,28 @@ constexpr Family trmm{"trmm", 1}, trsm{"trsm", 1};
 // A copy of fewer columns than this would leave most of each gemm tile empty.
 constexpr Index least_copied_columns = 128;
 
+constexpr Matrix no_sums{};
+
 Variant select(const Plan& plan, const Family& family, const Matrix& b, std::size_t skip = 0) {
   return plan.select(family, {axis(b.dtype), size("m", b.rows), size("n", b.cols), size("batch", b.batch)}, skip);
 }
 
 bool takes_any_order(Variant variant) { return variant.constant("any_order", 0) != 0; }
 
-void plan_block(Plan& plan, Variant variant, Scalar alpha, const Matrix& a, const Matrix& b) {
+// Only a 16-bit solve takes `sums`.
+void plan_block(Plan& plan, Variant variant, Scalar alpha, const Matrix& a, const Matrix& b,
+                const Matrix* sums = nullptr) {
   Index groups = divide_up(b.cols, variant.constant("columns"));
   if (variant.constant("shares_columns", 0) != 0) {
     groups = std::min(groups, divide_up(plan.machine().compute_units, b.batch));
   }
   for (Index first = 0; first < b.batch; first += max_groups_yz) {
     const Index count = std::min(max_groups_yz, b.batch - first);
-    plan.launch(variant, "apply", {groups, count}, a.items(first, count).view, b.items(first, count).view,
-                static_cast<int>(b.rows), b.cols, Number(b.dtype, alpha), a.buffer, b.buffer);
+    const auto launch = [&](const auto&... more) {
+      plan.launch(variant, "apply", {groups, count}, a.items(first, count).view, b.items(first, count).view,
+                  static_cast<int>(b.rows), b.cols, Number(b.dtype, alpha), a.buffer, b.buffer, more...);
+    };
+    sums ? launch(sums->items(first, count).view, sums->buffer) : launch();
   }
 }
 
@@ -57,6 +64,34 @@ void solve(Plan& plan, Variant variant, Scalar alpha, const Matrix& a, const Mat
   solve(plan, variant, alpha, halves.leading_a, halves.leading_b);
   plan_gemm(plan, -1, halves.coupling, halves.leading_b, alpha, halves.trailing_b);
   solve(plan, variant, 1, halves.trailing_a, halves.trailing_b);
+}
+
+// In 16 bits, a right-hand side may be out of range where its unknown is not. So B stays as it is until it is solved,
+// and what the solved rows contribute is kept in `sums`, in float. They count as zero unless `started`.
+void solve_beside_sums(Plan& plan, Variant variant, Scalar alpha, const Matrix& a, const Matrix& b, const Matrix& sums,
+                       bool started) {
+  const Index order = variant.constant("order");
+  if (a.rows <= order) return plan_block(plan, variant, alpha, a, b, started ? &sums : &no_sums);
+  const Halves halves = halve(a, b, order), of_sums = halve(a, sums, order);
+  solve_beside_sums(plan, variant, alpha, halves.leading_a, halves.leading_b, of_sums.leading_b, started);
+  plan_gemm(plan, 1, halves.coupling, halves.leading_b, started ? 1 : 0, of_sums.trailing_b);
+  solve_beside_sums(plan, variant, alpha, halves.trailing_a, halves.trailing_b, of_sums.trailing_b, true);
+}
+
+// Takes as many columns at a time as workspace holds sums for.
+void solve_narrow(Plan& plan, Variant variant, Scalar alpha, const Matrix& a, const Matrix& b) {
+  if (a.rows <= variant.constant("order")) return plan_block(plan, variant, alpha, a, b, &no_sums);
+  constexpr Index line = 32;
+  const Index room = plan.workspace_left() / (traits(KILN_F32).size * b.rows * b.batch);
+  const Index step = std::min(round_up(b.cols, line), room / line * line);
+  if (step == 0) return plan_solve_columns(plan, variant, alpha, a, b);
+
+  const Scratch scratch(plan, KILN_F32, step * b.rows * b.batch);
+  for (Index col = 0; col < b.cols; col += step) {
+    const Matrix panel = b.block(0, col, b.rows, std::min(step, b.cols - col));
+    const Matrix sums = scratch.matrix(panel.cols, b.rows, step, b.batch).transposed();
+    solve_beside_sums(plan, variant, alpha, a, panel, sums, false);
+  }
 }
 
 // The trailing half goes first, while the leading one still holds its input.
@@ -132,9 +167,11 @@ void plan_trsm(Plan& plan, Scalar alpha, const Matrix& a, const Matrix& b) {
   if (b.empty()) return;
   if (alpha == 0.0) return plan_copy(plan, 0, b, b);
   const Variant variant = select(plan, trsm, b);
-  if (b.cols > 1 || b.batch > 1 || a.rows <= variant.constant("order")) return solve(plan, variant, alpha, a, b);
-
   // One column would leave all but a lane of each block idle.
+  const bool is_long_column = b.cols == 1 && b.batch == 1 && a.rows > variant.constant("order");
+  if (is_narrow(b.dtype) && (!is_long_column || alpha != 1.0)) return solve_narrow(plan, variant, alpha, a, b);
+  if (!is_long_column) return solve(plan, variant, alpha, a, b);
+
   const Vector column{b.buffer, b.dtype, b.rows, {b.view.offset, b.view.row_stride}};
   if (alpha != 1.0) plan_scale(plan, alpha, column);
   plan_trsv(plan, a, column);

@@ -47,10 +47,15 @@ bool solve_through_mailbox(Plan& plan, Variant variant, const Matrix& a, const V
 // Solves the half that depends on nothing else, removes it from the rows that its band reaches, then solves the rest.
 void solve(Plan& plan, Variant variant, const Matrix& a, const Vector& x) {
   const Index order = a.rows;
-  if (order <= variant.constant("block_order") && order * band_width(a) <= variant.constant("block_elements")) {
-    return solve_blocks(plan, variant, a, x, no_vector);
-  }
+  const bool fits =
+      order <= variant.constant("block_order") && order * band_width(a) <= variant.constant("block_elements");
+  if (fits || variant.constant("any_order", 0) != 0) return solve_blocks(plan, variant, a, x, no_vector);
   if (solve_through_mailbox(plan, variant, a, x)) return;
+  // Halving stores right-hand sides, which may lie outside the range of 16 bits where no unknown does.
+  if (is_narrow(a.dtype)) {
+    const Matrix column{x.buffer, x.dtype, order, 1, general_view(x.run.offset, x.run.stride, 0)};
+    return plan_solve_columns(plan, variant, 1, a, column);
+  }
   const Index half = round_up(order / 2, 32), rest = order - half;
   const Index above = std::min(half, band_width(a) - 1), below = std::min(rest, band_width(a) - 1);
   const auto solve_part = [&](Index first, Index count) {
@@ -69,6 +74,11 @@ void solve(Plan& plan, Variant variant, const Matrix& a, const Vector& x) {
 }
 
 }  // namespace
+
+void plan_solve_columns(Plan& plan, Variant variant, Scalar alpha, const Matrix& a, const Matrix& b) {
+  plan.launch(variant, "solve_columns", {b.cols * b.batch}, a.view, b.view, b.rows, b.cols, Number(b.dtype, alpha),
+              a.buffer, b.buffer);
+}
 
 void plan_trsv(Plan& plan, const Matrix& a, const Vector& x) {
   if (a.empty()) return;

@@ -6,8 +6,20 @@
 
 #include "tile.h"
 
-#define TRIANGLE_ARGUMENTS \
-  View a, View b, int m, Index n, Number alpha, const __global Element *restrict a_data, __global Element *b_data
+// A 16-bit solve, whose pattern has defined SOLVES, acts on alpha B - S. S holds in float what the rows of earlier
+// blocks contribute, and is zero if `sums_data` is null. Its rows are contiguous, and padded to 32 elements.
+#if IS_NARROW && defined(SOLVES)
+#include "substitution.h"
+#define TAKES_SUMS 1
+#define SUMS_ARGUMENTS , View sums, const __global Number *sums_data
+#else
+#define TAKES_SUMS 0
+#define SUMS_ARGUMENTS
+#endif
+
+#define TRIANGLE_ARGUMENTS                                                               \
+  View a, View b, int m, Index n, Number alpha, const __global Element *restrict a_data, \
+      __global Element *b_data SUMS_ARGUMENTS
 
 // This work-group's item of the batch.
 INLINE View own_item(View view) {

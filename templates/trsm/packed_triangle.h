@@ -95,6 +95,14 @@ INLINE Simd add_multiple(Simd sum, Number factor, Simd x) {
   return IS_COMPLEX ? fma((Simd)imaginary_part(factor), times_i(x), sum) : sum;
 }
 
+INLINE void subtract_sums(__local Simd* x, Number alpha, const __global Number* data, View sums, int m, int cols) {
+  for (int v = 0; v * LANES < cols; ++v) {
+    for (int row = 0; row < m; ++row)
+      x[v * PITCH + row] =
+          scaled_simd(alpha, x[v * PITCH + row]) - load_numbers(data + strided_position(sums, row, v * LANES));
+  }
+}
+
 // The pattern defines this. It works in place on `vectors` packed strips of B, which lie PITCH apart.
 INLINE void apply_triangle(__local Simd* x, Triangle t, Number alpha, int vectors);
 
@@ -108,10 +116,16 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void apply(TRIANGLE_ARGU
     const View sides = transposed(moved(own_item(b), 0, col));
     const int count = min(end - col, (Index)VECTORS * LANES);
     pack_strips(x, PITCH, b_data, &sides, count, m);
+#if TAKES_SUMS
+    if (sums_data) subtract_sums(x, alpha, sums_data, moved(own_item(sums), 0, col), m, count);
+    const Number factor = sums_data ? 1 : alpha;
+#else
+    const Number factor = alpha;
+#endif
     if (count > 2 * LANES)
-      apply_triangle(x, t, alpha, VECTORS);
+      apply_triangle(x, t, factor, VECTORS);
     else
-      for (int v = 0; v * LANES < count; ++v) apply_triangle(x + v * PITCH, t, alpha, 1);
+      for (int v = 0; v * LANES < count; ++v) apply_triangle(x + v * PITCH, t, factor, 1);
     unpack_strips(b_data, sides, x, count, m);
   }
 }

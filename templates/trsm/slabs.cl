@@ -1,6 +1,7 @@
 // A triangular solve for any GPU. A work-group keeps a strip of B's columns in local memory and walks down it a slab of
 // rows at a time. Substitution is a chain of divisions, so a few work-items, the solvers, do little else: each has one
 // column. Meanwhile the others, the updaters, remove the slab before from the rows further down, and fetch A.
+#define SOLVES
 #include "tile_result.h"
 #include "triangle.h"
 
@@ -63,6 +64,15 @@ INLINE void load_strip(__local Number* strip, Block b, Number alpha) {
       const int row = top + at.x + i * (UPDATERS / STRIP);
       if (row < order) strip[row * STRIP_PITCH + at.y] = scaled(alpha, to_number(share[i]));
     }
+  }
+}
+
+// Each updater takes the elements that it has loaded. `first` is the row of the sums that goes with the strip's first.
+INLINE void subtract_sums(__local Number* strip, Block b, const __global Number* first, Index row_stride) {
+  const int2 at = first_place(b, get_local_id(0), STRIP);
+  if (at.y >= b.cols) return;
+  _Pragma("unroll 8") for (int row = at.x; row < b.rows; row += UPDATERS / STRIP) {
+    strip[row * STRIP_PITCH + at.y] -= first[row * row_stride + at.y];
   }
 }
 
@@ -190,6 +200,10 @@ __kernel __attribute__((reqd_work_group_size(UPDATERS + SOLVERS, 1, 1))) void ap
   if (updater) {
     fetch_stage(&share, triangle, unit, 0);
     load_strip(strip, sides, alpha);
+#if TAKES_SUMS
+    const Index first = strided_position(own_item(sums), upper ? m - 1 : 0, col);
+    if (sums_data) subtract_sums(strip, sides, sums_data + first, upper ? -sums.row_stride : sums.row_stride);
+#endif
   }
   for (int top = 0; top < m; top += SLAB) {
     __local Stage* stage = stages + top / SLAB % 2;

@@ -1,4 +1,5 @@
 // A triangular solve for CPUs.
+#define SOLVES
 #include "packed_triangle.h"
 
 #if IS_COMPLEX

@@ -3,7 +3,8 @@
 #include "divide.h"
 #include "panel_sweep.h"
 
-enum { block_order = STRETCH, block_elements = 1 << 19 };
+// Sums must not be stored in 16 bits, so those dtypes take any order, a stretch after another.
+enum { block_order = STRETCH, block_elements = 1 << 19, any_order = IS_NARROW };
 
 INLINE Number divided(Number b, Number d) {
   if (!IS_COMPLEX) return quotient(b, d);
@@ -30,32 +31,65 @@ INLINE void substitute(Source a, Panel panel, Index first, bool forward, bool un
   }
 }
 
+// `vector` holds the right-hand sides of the stretch, and then its unknowns.
+INLINE void solve_stretch(Source a, Range stretch, Lanes* vector, bool forward, bool unit) {
+  const int panels = divide_up(stretch.end - stretch.begin, PANEL);
+  for (int step = 0; step < panels; ++step) {
+    const Range own = piece_of(stretch, forward ? step : panels - 1 - step, PANEL);
+    const Range others = forward == FORM_COL ? (Range){own.end, stretch.end} : (Range){stretch.begin, own.begin};
+    Number* numbers = (Number*)vector + (own.begin - stretch.begin);
+    Number products[PANEL];
+    if (FORM_ROW) {
+      sweep_panel(a, others, own.begin, stretch.end, (Sweep){stretch.begin, 0, 0, vector, products});
+      UNROLL
+      for (int i = 0; i < PANEL; ++i) numbers[i] -= products[i];
+    }
+    substitute(a, panel_at(a.view, own, own.begin, stretch.end), own.begin, forward, unit, numbers);
+    if (FORM_COL) {
+      UNROLL
+      for (int i = 0; i < PANEL; ++i) products[i] = -numbers[i];
+      sweep_panel(a, others, own.begin, stretch.end, (Sweep){stretch.begin, products, vector, 0, 0});
+    }
+  }
+}
+
+// Removes the stored unknowns of the stretch `solved` from the right-hand sides of another.
+INLINE void remove_stretch(Source a, Input x, Range solved, Range stretch, Lanes* vector) {
+  Lanes unknowns[STRETCH / LANES];
+  stage(unknowns, x, solved, false);
+  const Range cols = FORM_COL ? solved : stretch;
+  for (Index col = cols.begin; col < cols.end; col += PANEL) {
+    Number* numbers = (Number*)(FORM_COL ? unknowns : vector) + (col - cols.begin);
+    Number products[PANEL];
+    if (FORM_COL) {
+      UNROLL
+      for (int i = 0; i < PANEL; ++i) products[i] = -numbers[i];
+      sweep_panel(a, stretch, col, cols.end, (Sweep){stretch.begin, products, vector, 0, 0});
+    } else {
+      sweep_panel(a, solved, col, cols.end, (Sweep){solved.begin, 0, 0, unknowns, products});
+      UNROLL
+      for (int i = 0; i < PANEL; ++i) numbers[i] -= products[i];
+    }
+  }
+}
+
 // A conjugated system is solved as the plain one for the conjugate of x.
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void solve(const __global Element* a, View view, Index order,
                                                                    __global Element* x, Run run) {
   const bool forward = view.lowest == 0, unit = view.flags & VIEW_UNIT, conjugated = view.flags & VIEW_CONJUGATE;
   Source matrix = source(a, FORM_COL ? view : transposed(view), order, order);
   matrix.view = without_diagonal(matrix.view);
-  Lanes vector[STRETCH / LANES];
-  Number* numbers = (Number*)vector;
-  stage(vector, input(x, run), (Range){0, order}, conjugated);
-
-  const int panels = divide_up(order, PANEL);
-  for (int step = 0; step < panels; ++step) {
-    const Range own = piece_of((Range){0, order}, forward ? step : panels - 1 - step, PANEL);
-    const Range others = forward == FORM_COL ? (Range){own.end, order} : (Range){0, own.begin};
-    Number products[PANEL];
-    if (FORM_ROW) {
-      sweep_panel(matrix, others, own.begin, order, (Sweep){0, 0, 0, vector, products});
-      UNROLL
-      for (int i = 0; i < PANEL; ++i) numbers[own.begin + i] -= products[i];
-    }
-    substitute(matrix, panel_at(matrix.view, own, own.begin, order), own.begin, forward, unit, numbers + own.begin);
-    if (FORM_COL) {
-      UNROLL
-      for (int i = 0; i < PANEL; ++i) products[i] = -numbers[own.begin + i];
-      sweep_panel(matrix, others, own.begin, order, (Sweep){0, products, vector, 0, 0});
-    }
+  const Range all = {0, order};
+  const Index count = any_order ? divide_up(order, STRETCH) : 1, reach = divide_up(view.highest - view.lowest, STRETCH);
+  for (Index step = 0; step < count; ++step) {
+    const Index own = forward ? step : count - 1 - step;
+    const Range stretch = any_order ? piece_of(all, own, STRETCH) : all;
+    Lanes vector[STRETCH / LANES];
+    stage(vector, input(x, run), stretch, conjugated);
+    for (Index back = min(step, reach); back > 0; --back)
+      remove_stretch(matrix, input(x, run), piece_of(all, forward ? own - back : own + back, STRETCH), stretch, vector);
+    solve_stretch(matrix, stretch, vector, forward, unit);
+    for (Index i = stretch.begin; i < stretch.end; ++i)
+      x[run.offset + i * run.stride] = to_element(conjugate_if(conjugated, ((Number*)vector)[i - stretch.begin]));
   }
-  for (Index i = 0; i < order; ++i) x[run.offset + i * run.stride] = to_element(conjugate_if(conjugated, numbers[i]));
 }

@@ -2,6 +2,7 @@
 // they arrive, solves its own triangle, and posts its unknowns. Blocks go to groups in the order in which those start,
 // so a group waits only for groups that are running or done.
 #include "divide.h"
+#include "substitution.h"
 #include "view.h"
 
 #define GROUP 256

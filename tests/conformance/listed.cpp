@@ -58,7 +58,19 @@ std::vector<Case> reported_cases() {
   )");
 }
 
-std::vector<Case> long_solves() { return parse_all("?trsm:LLNN:255x33 ?trsm:RUNN:17x511 ?trsm:LUTN:1023x9", "sdczhb"); }
+std::vector<Case> long_solves() {
+  return parse_all(R"(
+    ?trsm:LLNN:255x33 ?trsm:RUNN:17x511 ?trsm:LUTN:1023x9
+    htrsm:LLNN:600x33,alpha=1024,scale=10 htrsm:RUTN:17x600,alpha=1024,scale=10 htrsm:LUNN:600x1,alpha=1024,scale=10
+    htrsm:LUNN:600x70,alpha=1024,scale=10,workspace=100000 htrsm:LLTN:600x3,alpha=1024,scale=10,workspace=0
+    htrsmStridedBatched:LLNN:600x3,batch=2,alpha=1024,scale=10
+    htrsv:LNN:1200,a=32768,x=49152/-49152/0,gives=1.5/-3/1.5
+    htrsv:UNN:300,a=32768,x=0/-49152/49152,gives=1.5/-3/1.5,workspace=0
+    htrsv:LTN:4500,a=32768,x=0/-49152/49152,gives=1.5/-3/1.5 htpsv:UNN:4500,a=32768,x=0/-49152/49152,gives=1.5/-3/1.5
+    htbsv:LNN:9000x40 htbsv:LTN:9000x40,inc=-1
+  )",
+                   "sdczhb");
+}
 
 std::vector<Case> accuracy_cases(const Routine& routine, kiln_dtype dtype, Index largest) {
   if (routine.pattern != "?gemm" || about(dtype).real != KILN_F32) return {};

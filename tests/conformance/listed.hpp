@@ -7,7 +7,8 @@ namespace kiln::test {
 
 // Inputs that broke other libraries, with their right results.
 std::vector<Case> reported_cases();
-// Solves whose orders lie just under the sizes of blocks.
+// Solves whose orders lie just under the sizes of blocks, and half ones whose unknowns lie in the dtype's range while
+// their right-hand sides, scaled or updated, do not.
 std::vector<Case> long_solves();
 // Float products to be held against a float FMA loop, in every order of the operands. None for other routines.
 std::vector<Case> accuracy_cases(const Routine& routine, kiln_dtype dtype, Index largest);

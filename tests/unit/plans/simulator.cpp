@@ -58,7 +58,7 @@ std::vector<Simulator::Cell>& Simulator::memory(Buffer buffer) {
 
 Simulator::Operand Simulator::operand(const Launch& launch, int buffer, const View& view) const {
   const Buffer named = launch.arguments[buffer].buffer;
-  const Index size = blas::traits(dtype_).size;
+  const Index size = blas::traits(view.flags & VIEW_WIDE ? KILN_F32 : dtype_).size;
   if (named.source != Buffer::Source::image) return {named, view, size};
   return {named, blas::general_view(0, 1, plan_->images()[named.index].width * pixel_bytes / size), size};
 }
@@ -201,23 +201,30 @@ void Simulator::gather(const Launch& launch) {
 // A solve takes the diagonal to be one.
 void Simulator::apply_triangle(const Launch& launch, bool solve) {
   const Operand a = operand(launch, 5, argument<View>(launch, 0)), b = operand(launch, 6, argument<View>(launch, 1));
-  const Index m = argument<int>(launch, 2), n = argument<Index>(launch, 3);
+  const bool by_columns = launch.name == std::string_view("solve_columns");
+  const Index m = by_columns ? argument<Index>(launch, 2) : argument<int>(launch, 2), n = argument<Index>(launch, 3);
   const Value alpha = scalar(launch, 4);
-  expect(launch.variant.constant("any_order", 0) != 0 || m <= launch.variant.constant("order"),
+  expect(by_columns || launch.variant.constant("any_order", 0) != 0 || m <= launch.variant.constant("order"),
          "a block is too large for its kernel");
-  expect(launch.variant.constant("shares_columns", 0) != 0 ||
+  expect(by_columns || launch.variant.constant("shares_columns", 0) != 0 ||
              launch.groups.x == divide_up(n, launch.variant.constant("columns")),
          "the groups do not match the columns");
+  std::optional<Operand> sums;
+  if (solve && !by_columns && blas::is_narrow(dtype_) && launch.arguments[8].buffer != Buffer{}) {
+    sums = {launch.arguments[8].buffer, argument<View>(launch, 7), sizeof(float)};
+    expect(sums->view.col_stride == 1 && sums->view.row_stride >= round_up(n, 32), "the sums' rows are not padded");
+  }
   const Operand columns{b.buffer, transposed(b.view), b.element_size};
-  for (Index item = 0; item < launch.groups.y; ++item) {
+  for (Index item = 0; item < (by_columns ? launch.groups.x / n : launch.groups.y); ++item) {
     const auto triangle = read_rows(a, item, 0, m, 0, m);
     for (Index col = 0; col < n; ++col) {
       auto x = read_rows(columns, item, col, 1, 0, m);
+      for (Index row = 0; row < m; ++row) x[row] = alpha * x[row] - (sums ? read(*sums, item, row, col) : 0);
       for (Index step = 0; step < m; ++step) {
         const Index row = a.view.lowest == 0 ? step : m - 1 - step;
         const Value sum = std::inner_product(x.begin(), x.end(), &triangle[row * m], Value{0});
         if (solve) x[row] += x[row] - sum;
-        write(b, item, row, col, alpha * (solve ? x[row] : sum));
+        write(b, item, row, col, solve ? x[row] : sum);
       }
     }
   }
@@ -244,7 +251,7 @@ void Simulator::run(const blas::Plan& plan) {
     } else if (kernel == "gather") {
       gather(launch);
     } else {
-      expect(kernel == "apply", "the simulator does not know a kernel");
+      expect(kernel == "apply" || kernel == "solve_columns", "the simulator does not know a kernel");
       apply_triangle(launch, variant.starts_with("trsm"));
     }
     ++launch_;
