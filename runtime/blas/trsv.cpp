@@ -47,8 +47,7 @@ bool solve_through_mailbox(Plan& plan, Variant variant, const Matrix& a, const V
 // Solves the half that depends on nothing else, removes it from the rows that its band reaches, then solves the rest.
 void solve(Plan& plan, Variant variant, const Matrix& a, const Vector& x) {
   const Index order = a.rows;
-  const bool fits =
-      order <= variant.constant("block_order") && order * band_width(a) <= variant.constant("block_elements");
+  const bool fits = order <= variant.constant("block_order") || band_width(a) <= variant.constant("widest_band", 0);
   if (fits || variant.constant("any_order", 0) != 0) return solve_blocks(plan, variant, a, x, no_vector);
   if (solve_through_mailbox(plan, variant, a, x)) return;
   // Halving stores right-hand sides, which may lie outside the range of 16 bits where no unknown does.

@@ -14,66 +14,122 @@ enum {
   persistent = 1
 };
 
-// The rows of `c`, which are at most `vectors` vectors, times every column of B.
-INLINE void multiply_rows(Call call, View a, View b, int depth, Result c, __local Simd* strips, int vectors) {
-  const int pitch = BLOCK_VECTORS / vectors / LANES * LANES;
+// Some rows of C, and a block of k.
+typedef struct {
+  __local Simd* strips;
+  const __global Element* a;
+  const __global Number* b;
+  Index a_stride, b_stride, k_stride;
+  Index ahead;  // from these rows of A to those that come next
+  int depth;
+  bool conjugate_a, conjugate_b;
+  Tile c;
+} Band;
+
+INLINE int pitch_for(int vectors) { return BLOCK_VECTORS / vectors / LANES * LANES; }
+
+// As pack_strips, which takes longer to start, for a general A with contiguous rows.
+APART void pack_rows(__local Simd* to, int pitch, const __global Element* first, Index stride, int flags, int rows,
+                     int depth) {
+  for (int row = 0; row < rows; row += LANES, to += pitch) {
+    for (int k = 0; k < depth; k += LANES) {
+      const Extent size = {rows - row, depth - k};
+      const View square = {row * stride + k, stride, 1, 0, -UNBOUNDED, UNBOUNDED, 0, flags};
+      if (size.rows >= LANES && size.cols >= LANES)
+        pack_square(to + k, first, square, size, true);
+      else
+        pack_square(to + k, first, square, size, false);
+    }
+  }
+}
+
+// For an A with contiguous columns: the first tile reads it where it lies, and leaves it packed for the others.
+INLINE Sums multiply_and_pack(Band band, Columns b, Extent shape) {
+  const int last = shape.rows - 1;
+  const Integers mask = first_lanes(band.c.size.rows - last * LANES);
+  RealSums sums = {0};
+  NO_UNROLL
+  for (long k = 0; k < band.depth; ++k, band.a += band.a_stride) {
+    Simd column[REGISTER_ROWS];
+    UNROLL
+    for (int i = 0; i <= last; ++i) {
+      prefetch_line(band.a + band.ahead + i * LANES);
+      const Simd x = i < last ? load_whole(band.a + i * LANES) : load_masked(band.a + i * LANES, mask);
+      band.strips[i * pitch_for(shape.rows) + k] = column[i] = conjugate_simd_if(band.conjugate_a, x);
+    }
+    add_products(&sums, column, b, k, shape);
+  }
+  return join_parts(sums, b.conjugate);
+}
+
+// Columns past the last repeat the first, and are not stored.
+INLINE void multiply_tile(Band band, bool packed, Extent shape) {
+  Columns b = {band.b, {0}, band.k_stride, band.conjugate_b};
+  UNROLL
+  for (int j = 0; j < COLUMNS; ++j) b.offsets[j] = j < band.c.size.cols ? j * band.b_stride : 0;
+  const Sums sums = packed ? multiply_strips(band.strips, pitch_for(shape.rows), b, (int2)(0, band.depth), shape)
+                           : multiply_and_pack(band, b, shape);
+  update_tile(band.c, sums, shape);
+}
+
+INLINE void multiply_band(Band band, bool packed, int vectors) {
+  for (; band.c.size.cols > COLUMNS / 2; band.c.size.cols -= COLUMNS, packed = true) {
+    multiply_tile(band, packed, (Extent){vectors, COLUMNS});
+    band.b += COLUMNS * band.b_stride;
+    band.c.first += COLUMNS * band.c.stride;
+  }
+  if (band.c.size.cols > 0) multiply_tile(band, packed, (Extent){vectors, COLUMNS / 2});
+}
+
+// `rows` rows from `row` on, which fill `vectors` vectors, in `items` neighbouring items of the batch.
+INLINE void multiply_rows(Call call, Task task, int row, int rows, int items, __local Simd* strips, int vectors) {
+  const View a = task.a, b = task.b, c = task.c.view;
+  const bool by_rows = a.row_stride != 1;
+  Band band = {.strips = strips,
+               .a_stride = a.col_stride,
+               .b_stride = b.row_stride,
+               .k_stride = b.col_stride,
+               .ahead = items > 1 || rows == task.c.rest.rows ? a.batch_stride : rows,
+               .conjugate_a = a.flags & VIEW_CONJUGATE,
+               .conjugate_b = b.flags & VIEW_CONJUGATE,
+               .c = {0, c.col_stride, {rows, task.c.rest.cols}, task.c.alpha, task.c.beta}};
   int k = 0;
   do {
-    const int block = min(pitch, depth - k);
-    UNROLL
-    for (int i = 0; i < vectors; ++i) {
-      const int rows = i < vectors - 1 ? LANES : c.rest.rows - i * LANES;
-      if (a.row_stride != 1 || (IS_COMPLEX && (a.flags & VIEW_CONJUGATE))) {
-        const View strip = moved(a, i * LANES, k);
-        pack_strips(strips + i * pitch, pitch, call.a, &strip, rows, block);
-        continue;
-      }
-      const __global Element* first = call.a + a.offset + i * LANES + k * a.col_stride;
-      _Pragma("unroll 2") for (int j = 0; j < block; ++j) strips[i * pitch + j] =
-          load_lanes(first + j * a.col_stride, rows);
+    band.depth = min(pitch_for(vectors), task.depth - k);
+    for (int item = 0; item < items; ++item) {
+      band.a = call.a + item * a.batch_stride + strided_position(a, row, k);
+      band.b = call.b + item * b.batch_stride + strided_position(b, 0, k);
+      band.c.first = task.c.data + item * c.batch_stride + c.offset + row;
+      if (by_rows) pack_rows(strips, pitch_for(vectors), band.a, a.row_stride, a.flags, rows, band.depth);
+      multiply_band(band, by_rows, vectors);
     }
-    for (int col = 0; col < c.rest.cols; col += COLUMNS) {
-      Columns columns = {call.b + strided_position(b, col, k), {0}, b.col_stride, b.flags & VIEW_CONJUGATE};
-      const int count = c.rest.cols - col;
-      UNROLL
-      for (int j = 0; j < COLUMNS; ++j) columns.offsets[j] = j < count ? j * b.row_stride : 0;
-      const Sums sums = multiply_strips(strips, pitch, columns, (int2)(0, block), vectors);
-      UNROLL
-      for (int j = 0; j < COLUMNS; ++j) {
-        if (j >= count) break;
-        UNROLL
-        for (int i = 0; i < vectors; ++i)
-          update_lanes(c, i * LANES, col + j, sums.at[j][i], i < vectors - 1 ? LANES : c.rest.rows - i * LANES);
-      }
+    band.c.beta = from_real(1);
+    k += band.depth;
+  } while (k < task.depth);
+}
+
+APART void multiply_tasks(Call call, uint first, uint end, __local Simd* strips) {
+  // Items that differ only in their places are taken together, as many as stay in the first-level cache.
+  const bool alike = call.p.item_tiles == 1 && call.p.slices == 1 && !call.items;
+  const Index item_vectors = divide_up(((Index)call.p.m + call.p.n) * (call.p.k + call.p.n), LANES);
+  const uint together = alike ? divide_up(BLOCK_VECTORS, item_vectors) : 1;
+  for (uint index = first; index < end; index += together) {
+    const Task task = task_at(call, index, LANES);
+    const int count = min(together, end - index);
+    for (int row = 0, rows; row < task.c.rest.rows; row += rows) {
+      rows = tile_rows(task.c.rest.rows - row);
+      if (rows > 2 * LANES)
+        multiply_rows(call, task, row, rows, count, strips, REGISTER_ROWS);
+      else if (rows > LANES)
+        multiply_rows(call, task, row, rows, count, strips, 2);
+      else
+        multiply_rows(call, task, row, rows, count, strips, 1);
     }
-    c.beta = from_real(1);
-    k += block;
-  } while (k < depth);
+  }
 }
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMM_ARGUMENTS) {
   __local Simd strips[BLOCK_VECTORS];
-  const uint first = get_group_id(0) * product.tasks / get_num_groups(0);
-  const uint end = (get_group_id(0) + 1) * product.tasks / get_num_groups(0);
-  const bool alike = product.item_tiles == 1 && product.slices == 1 && !items;
-  Task task;
-  for (uint index = first; index < end; ++index) {
-    if (alike && index > first) {
-      task.a.offset += product.a.batch_stride, task.b.offset += product.b.batch_stride;
-      task.c.view.offset += product.c.batch_stride;
-    } else {
-      task = task_at(GEMM_CALL, index, LANES);
-    }
-    for (int row = 0; row < task.c.rest.rows; row += ROWS) {
-      const View a = moved(task.a, row, 0);
-      Result c = result_from(task.c, row, 0);
-      c.rest.rows = min(c.rest.rows, ROWS);
-      if (c.rest.rows > 2 * LANES)
-        multiply_rows(GEMM_CALL, a, task.b, task.depth, c, strips, REGISTER_ROWS);
-      else if (c.rest.rows > LANES)
-        multiply_rows(GEMM_CALL, a, task.b, task.depth, c, strips, LESSER(2, REGISTER_ROWS));
-      else
-        multiply_rows(GEMM_CALL, a, task.b, task.depth, c, strips, 1);
-    }
-  }
+  const ulong group = get_group_id(0), groups = get_num_groups(0);
+  multiply_tasks(GEMM_CALL, group * product.tasks / groups, (group + 1) * product.tasks / groups, strips);
 }

@@ -28,33 +28,51 @@ _Static_assert(A_STRIPS > 0 && tile_n > 0, "the block of A must hold a register 
 _Static_assert(WIDTH % REGISTER_COLS == 0 || REGISTER_COLS % WIDTH == 0, "register tiles must not straddle strips");
 _Static_assert(B_STRIPS* WIDTH % REGISTER_COLS == 0, "the strips of B must hold whole register tiles");
 
-// For sums at an edge or a diagonal of C. Packed zeros stand in for a triangle's other half, and zero times Inf is NaN,
-// so with `doubt` a sum that is not finite is computed again.
-INLINE void update_with_care(Call call, Task task, int row, int col, const Sums* sums, int2 range, bool doubt) {
+// For sums on a diagonal of C, or for a wide C. Packed zeros stand in for a triangle's other half, and zero times Inf
+// is NaN, so with `doubt` a sum that is not finite is computed again.
+INLINE void update_with_care(Call call, Task task, int row, int col, Extent size, const Sums* sums, int2 range,
+                             bool doubt) {
   const Result c = task.c;
-  _Pragma("unroll 1") for (int j = col; j < min(col + COLUMNS, c.rest.cols); ++j) {
+  NO_UNROLL
+  for (int j = col; j < col + size.cols; ++j) {
     const int2 written = written_rows(c, j);
-    _Pragma("unroll 1") for (int i = 0; i < REGISTER_ROWS; ++i) {
-      const int top = row + i * LANES, begin = max(top, written.x), end = min(top + LANES, written.y);
-      const bool real_diagonal = (c.view.flags & VIEW_HERMITIAN) && (ulong)(j + c.view.diagonal - top) < LANES;
-      if (begin == top && end - top >= (is_wide(c) ? LANES : 1) && !real_diagonal && !doubt) {
-        update_lanes(c, top, j, sums->at[j - col][i], end - top);
-        continue;
-      }
-      _Pragma("unroll 1") for (int r = begin; r < end; ++r) {
-        const Number sum = ((const Number*)sums->at[j - col])[r - row];
-        update_element(c, r, j, doubt && !is_finite(sum) ? careful_sum(call, task, r, j, range) : sum);
+    NO_UNROLL
+    for (int top = row; top < row + size.rows; top += LANES) {
+      const Simd* sum = &sums->at[j - col][(uint)(top - row) / LANES];
+      const int begin = max(top, written.x), end = min(top + LANES, written.y);
+      const Index at = c.view.offset + j * c.view.col_stride + top;
+      if (!doubt && !is_wide(c)) {
+        const Integers mask = ~first_lanes(begin - top) & first_lanes(end - top);
+        Simd x = scaled_simd(c.alpha, *sum);
+        if (!is_zero(c.beta)) x += scaled_simd(c.beta, to_simd(load_masked(c.data + at, mask)));
+        if (IS_COMPLEX && (c.view.flags & VIEW_HERMITIAN))
+          x.odd = (lane_distances(1) == (INTEGER)(j + c.view.diagonal - top) ? (Simd)0 : x).odd;
+        store_masked(c.data + at, mask, to_stored(x));
+      } else if (!doubt && end - begin == LANES) {
+        __global Number* wide = (__global Number*)c.data + at;
+        const Simd x = scaled_simd(c.alpha, *sum);
+        store_numbers(wide, is_zero(c.beta) ? x : x + scaled_simd(c.beta, load_numbers(wide)));
+      } else {
+        NO_UNROLL
+        for (int r = begin; r < end; ++r) {
+          const Number x = ((const Number*)sum)[r - top];
+          update_element(c, r, j, doubt && !is_finite(x) ? careful_sum(call, task, r, j, range) : x);
+        }
       }
     }
   }
 }
 
-INLINE bool sums_are_finite(const Sums* sums, int cols) {
-  Simd poison = 0;
+INLINE bool sums_are_finite(const Sums* sums) {
+  Simd poison[REGISTER_ROWS] = {0};
   UNROLL
-  for (int i = 0; i < COLUMNS * REGISTER_ROWS; ++i)
-    if (i / REGISTER_ROWS < cols) poison += sums->at[i / REGISTER_ROWS][i % REGISTER_ROWS] * 0;
-  return !any(poison != poison);
+  for (int j = 0; j < COLUMNS; ++j) {
+    UNROLL
+    for (int i = 0; i < REGISTER_ROWS; ++i) poison[i] = fma(sums->at[j][i], 0, poison[i]);
+  }
+  UNROLL
+  for (int i = 1; i < REGISTER_ROWS; ++i) poison[0] += poison[i];
+  return !any(poison[0] != poison[0]);
 }
 
 // One block of k, and where its operands are packed.
@@ -66,10 +84,22 @@ typedef struct {
   __local Simd* waiting;
 } Block;
 
-INLINE void multiply_register_tile(Call call, Task task, Block block, int row, int col) {
-  const Result c = result_from(task.c, row, col);
-  const Extent size = {min(c.rest.rows, ROWS), min(c.rest.cols, COLUMNS)};
-  if (stores_nothing(size, c.view)) return;
+// Returns false if the sums must wait for a later block.
+INLINE bool join_waiting(Sums* sums, Task task, Block block, int row, int col, int vectors) {
+  const bool first = block.range.x == 0, last = block.range.y == task.depth;
+  __local Simd* waiting = block.waiting + col * A_STRIPS + (uint)row / LANES * COLUMNS;
+  UNROLL
+  for (int i = 0; i < vectors * COLUMNS; ++i) {
+    Simd* sum = &sums->at[i % COLUMNS][i / COLUMNS];
+    if (!first) *sum += waiting[i];
+    if (!last) waiting[i] = *sum;
+  }
+  return last;
+}
+
+INLINE void multiply_tile(Call call, Task task, Block block, int row, int col, Extent size, int vectors) {
+  const Result c = task.c;
+  const Tile tile = {c.data + c.view.offset + col * c.view.col_stride + row, c.view.col_stride, size, c.alpha, c.beta};
   const bool triangular = has_structural_zeros(task.a) || has_structural_zeros(task.b);
   int2 range = block.range;
   if (triangular) {
@@ -80,54 +110,40 @@ INLINE void multiply_register_tile(Call call, Task task, Block block, int row, i
   UNROLL
   for (int j = 0; j < COLUMNS; ++j) {
     UNROLL
-    for (int i = 0; i <= ROWS; i += 64 / ELEMENT_BYTES)
-      prefetch_line(c.data + c.view.offset + j * c.view.col_stride + i);
+    for (int i = 0; i <= vectors * LANES; i += 64 / ELEMENT_BYTES) prefetch_line(tile.first + j * tile.stride + i);
   }
 
   const uint b_col = col - block.b_col;
-  const __local Simd* a = block.a + (uint)row / LANES * PITCH;
   Columns b = {(const __local Number*)(block.b + b_col / LANES * PITCH) + b_col % LANES, {0}, LANES, false};
   UNROLL
   for (int j = 0; j < COLUMNS; ++j) b.offsets[j] = j / LANES * PITCH * LANES + j % LANES;
-  const int2 packed = range - block.range.x;
-  Sums sums;
-  if (size.rows > 2 * LANES)
-    sums = multiply_strips(a, PITCH, b, packed, REGISTER_ROWS);
-  else if (size.rows > LANES)
-    sums = multiply_strips(a, PITCH, b, packed, LESSER(2, REGISTER_ROWS));
-  else
-    sums = multiply_strips(a, PITCH, b, packed, 1);
+  const Extent shape = {vectors, COLUMNS};
+  Sums sums = multiply_strips(block.a + (uint)row / LANES * PITCH, PITCH, b, range - block.range.x, shape);
+  if (IS_NARROW && !join_waiting(&sums, task, block, row, col, vectors)) return;
 
-  if (IS_NARROW) {
-    const bool first = block.range.x == 0, last = block.range.y == task.depth;
-    UNROLL
-    for (int i = 0; i < COLUMNS * REGISTER_ROWS; ++i) {
-      Simd* sum = &sums.at[i / REGISTER_ROWS][i % REGISTER_ROWS];
-      __local Simd* waiting = block.waiting + col * A_STRIPS + (uint)row / LANES * COLUMNS + i;
-      if (!first) *sum += *waiting;
-      if (!last) *waiting = *sum;
-    }
-    if (!last) return;
-    range = (int2)(0, task.depth);
-  }
+  const bool doubt = triangular && !sums_are_finite(&sums);
+  if (!doubt && !is_wide(c) && !touches_diagonal(size, moved(c.view, row, col))) return update_tile(tile, sums, shape);
+  const Sums copy = sums;  // indexed at run time, which would keep `sums` itself out of registers
+  update_with_care(call, task, row, col, size, &copy, IS_NARROW ? (int2)(0, task.depth) : range, doubt);
+}
 
-  const bool doubt = triangular && !sums_are_finite(&sums, size.cols);
-  const Extent whole = {ROWS, COLUMNS};
-  if (doubt || touches_edge(whole, c.rest) || touches_diagonal(whole, c.view)) {
-    const Sums copy = sums;  // indexed at run time, which would keep `sums` itself out of registers
-    return update_with_care(call, task, row, col, &copy, range, doubt);
-  }
-  UNROLL
-  for (int j = 0; j < COLUMNS; ++j) {
-    UNROLL
-    for (int i = 0; i < REGISTER_ROWS; ++i) update_lanes(c, i * LANES, j, sums.at[j][i], LANES);
+// The tiles of COLUMNS columns, as far up and down as C stores any.
+INLINE void multiply_columns(Call call, Task task, Block block, int col, Prefetch* ahead) {
+  const int cols = min(task.c.rest.cols - col, COLUMNS), end = written_rows(task.c, col + cols - 1).y;
+  for (int row = written_rows(task.c, col).x & -LANES, rows; row < end; row += rows) {
+    prefetch_some(ahead);
+    rows = tile_rows(end - row);
+    if (rows > 2 * LANES)
+      multiply_tile(call, task, block, row, col, (Extent){rows, cols}, REGISTER_ROWS);
+    else if (rows > LANES)
+      multiply_tile(call, task, block, row, col, (Extent){rows, cols}, 2);
+    else
+      multiply_tile(call, task, block, row, col, (Extent){rows, cols}, 1);
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMM_ARGUMENTS) {
-  __local Simd a_strips[A_STRIPS * PITCH], b_strips[B_STRIPS * PITCH];
-  __local Simd waiting[IS_NARROW ? A_STRIPS * WAITING_COLUMNS : 1];
-  Task task = task_at(GEMM_CALL, get_group_id(0), LANES);
+APART void multiply_task(Call call, uint index, __local Simd* a_strips, __local Simd* b_strips, __local Simd* waiting) {
+  Task task = task_at(call, index, LANES);
   const Extent size = task.c.rest;
   const int step = round_up(divide_up(task.depth, max(divide_up(task.depth, DEPTH), 1L)), LANES);
   Block block = {(int2)0, a_strips, b_strips, 0, waiting};
@@ -135,21 +151,22 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMM_ARGUM
     block.range = (int2)(block.range.y, min(block.range.y + step, task.depth));
     const int depth = block.range.y - block.range.x;
     const View a = moved(task.a, 0, block.range.x);
-    pack_strips(a_strips, PITCH, a_data, &a, size.rows, depth);
+    pack_strips(a_strips, PITCH, call.a, &a, size.rows, depth);
     for (block.b_col = 0; block.b_col < size.cols; block.b_col += B_STRIPS * LANES) {
       const int end = min(block.b_col + B_STRIPS * LANES, size.cols);
       const View b = moved(task.b, block.b_col, block.range.x);
-      pack_strips(b_strips, PITCH, b_data, &b, end - block.b_col, depth);
+      pack_strips(b_strips, PITCH, call.b, &b, end - block.b_col, depth);
       const Extent next = {min(B_STRIPS * LANES, size.cols - end), depth};
       const int tiles = divide_up(end - block.b_col, COLUMNS) * divide_up(size.rows, ROWS);
-      Prefetch ahead = plan_prefetch(b_data, moved(b, B_STRIPS * LANES, 0), next, tiles);
-      for (int col = block.b_col; col < end; col += COLUMNS) {
-        for (int row = 0; row < size.rows; row += ROWS) {
-          prefetch_some(&ahead);
-          multiply_register_tile(GEMM_CALL, task, block, row, col);
-        }
-      }
+      Prefetch ahead = plan_prefetch(call.b, moved(b, B_STRIPS * LANES, 0), next, tiles);
+      for (int col = block.b_col; col < end; col += COLUMNS) multiply_columns(call, task, block, col, &ahead);
     }
     if (!IS_NARROW) task.c.beta = from_real(1);
   } while (block.range.y < task.depth);
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMM_ARGUMENTS) {
+  __local Simd a_strips[A_STRIPS * PITCH], b_strips[B_STRIPS * PITCH];
+  __local Simd waiting[IS_NARROW ? A_STRIPS * WAITING_COLUMNS : 1];
+  multiply_task(GEMM_CALL, get_group_id(0), a_strips, b_strips, waiting);
 }

@@ -17,6 +17,10 @@ typedef struct {
   Simd at[COLUMNS][REGISTER_ROWS];
 } Sums;
 
+typedef struct {
+  Simd at[REGISTER_COLS][REGISTER_ROWS];
+} RealSums;
+
 // Columns of B. Offsets and the stride count Numbers.
 typedef struct {
   const B_SPACE Number* first;
@@ -24,40 +28,83 @@ typedef struct {
   bool conjugate;
 } Columns;
 
-// `a` is `vectors` strips that start `pitch` apart.
-INLINE Sums multiply_strips(const __local Simd* a, int pitch, Columns b, int2 range, int vectors) {
-  Simd sums[REGISTER_COLS][REGISTER_ROWS] = {0};
-  _Pragma("unroll 4") for (long k = range.x; k < range.y; ++k) {
+// How many of the rows that are left the next tile takes. Two vectors twice are faster than three and one.
+INLINE int tile_rows(int left) { return left > ROWS && left <= 4 * LANES ? 2 * LANES : min(left, ROWS); }
+
+// Adds the products for one k. `shape` counts the vectors of A and the columns of B, and must be a constant.
+INLINE void add_products(RealSums* sums, const Simd* a, Columns b, long k, Extent shape) {
+  UNROLL
+  for (int j = 0; j < shape.cols << IS_COMPLEX; ++j) {
+    const Simd factor = ((const B_SPACE Real*)(b.first + b.offsets[j >> IS_COMPLEX] + k * b.k_stride))[j & IS_COMPLEX];
     UNROLL
-    for (int j = 0; j < REGISTER_COLS; ++j) {
-      const Simd factor =
-          ((const B_SPACE Real*)(b.first + b.offsets[j >> IS_COMPLEX] + k * b.k_stride))[j & IS_COMPLEX];
-      UNROLL
-      for (int i = 0; i < vectors; ++i) sums[j][i] = fma(a[i * pitch + k], factor, sums[j][i]);
-    }
+    for (int i = 0; i < shape.rows; ++i) sums->at[j][i] = fma(a[i], factor, sums->at[j][i]);
   }
+}
+
+INLINE Sums join_parts(RealSums sums, bool conjugate_b) {
   Sums joined;
+  const Simd sign = conjugate_b ? -1 : 1;
   UNROLL
   for (int j = 0; j < COLUMNS; ++j) {
     UNROLL
     for (int i = 0; i < REGISTER_ROWS; ++i) {
-      const Simd re = sums[j << IS_COMPLEX][i], im = times_i(sums[j << IS_COMPLEX | IS_COMPLEX][i]);
-      joined.at[j][i] = !IS_COMPLEX ? re : b.conjugate ? re - im : re + im;
+      const Simd re = sums.at[j << IS_COMPLEX][i], im = sums.at[j << IS_COMPLEX | IS_COMPLEX][i];
+      joined.at[j][i] = IS_COMPLEX ? fma(swap_parts(im), -conjugate_simd(sign), re) : re;
     }
   }
   return joined;
 }
 
-// Updates the first `count` lanes. A wide output takes only whole vectors.
-INLINE void update_lanes(Result c, int row, int col, Simd sum, int count) {
-  const Index at = c.view.offset + col * c.view.col_stride + row;
-  __global Number* wide = (__global Number*)c.data + at;
-  sum = scaled_simd(c.alpha, sum);
-  if (!is_zero(c.beta)) sum += scaled_simd(c.beta, is_wide(c) ? load_numbers(wide) : load_lanes(c.data + at, count));
-  if (is_wide(c))
-    store_numbers(wide, sum);
-  else
-    store_lanes(c.data + at, sum, count);
+// `a` is strips that start `pitch` apart.
+INLINE Sums multiply_strips(const __local Simd* a, int pitch, Columns b, int2 range, Extent shape) {
+  RealSums sums = {0};
+  NO_UNROLL
+  for (long k = range.x; k < range.y; ++k) {
+    Simd column[REGISTER_ROWS];
+    UNROLL
+    for (int i = 0; i < shape.rows; ++i) column[i] = a[i * pitch + k];
+    add_products(&sums, column, b, k, shape);
+  }
+  return join_parts(sums, b.conjugate);
+}
+
+// A tile of C that no diagonal crosses. Only the last vector of `shape` may be ragged.
+typedef struct {
+  __global Element* first;
+  Index stride;
+  Extent size;
+  Number alpha, beta;
+} Tile;
+
+// Every load comes before the first store, since one that overlaps a masked store waits for it.
+INLINE void update_tile(Tile c, Sums sums, Extent shape) {
+  const int last = shape.rows - 1;
+  const Integers mask = first_lanes(c.size.rows - last * LANES);
+  if (!is_zero(c.alpha - from_real(1))) {
+    UNROLL
+    for (int j = 0; j < shape.cols; ++j) {
+      UNROLL
+      for (int i = 0; i <= last; ++i) sums.at[j][i] = scaled_simd(c.alpha, sums.at[j][i]);
+    }
+  }
+  if (!is_zero(c.beta)) {
+    UNROLL
+    for (int j = 0; j < shape.cols; ++j) {
+      if (j >= c.size.cols) continue;
+      UNROLL
+      for (int i = 0; i <= last; ++i) {
+        const __global Element* at = c.first + j * c.stride + i * LANES;
+        sums.at[j][i] += scaled_simd(c.beta, to_simd(i < last ? load_whole(at) : load_masked(at, mask)));
+      }
+    }
+  }
+  UNROLL
+  for (int j = 0; j < shape.cols; ++j) {
+    if (j >= c.size.cols) continue;
+    UNROLL
+    for (int i = 0; i < last; ++i) store_simd(c.first + j * c.stride + i * LANES, sums.at[j][i]);
+    store_masked(c.first + j * c.stride + last * LANES, mask, to_stored(sums.at[j][last]));
+  }
 }
 
 #endif

@@ -2,45 +2,65 @@
 #ifndef KILN_STRIPS_H
 #define KILN_STRIPS_H
 
-#include "simd.h"
+#include "masked.h"
 #include "tile.h"
 
-// A square of at most LANES x LANES stored elements, one of whose strides is 1.
-INLINE void pack_square(__local Simd* to, const __global Element* data, View view, Extent size) {
-  const __global Element* first = data + view.offset;
-  const bool conjugate = IS_COMPLEX && (view.flags & VIEW_CONJUGATE), down = view.row_stride == 1;
-  const Index stride = down ? view.col_stride : view.row_stride;
-  const int lines = down ? size.cols : size.rows, length = down ? size.rows : size.cols;
-  Simd x[LANES];
-  if (lines == LANES && length == LANES) {
-    UNROLL
-    for (int i = 0; i < LANES; ++i) x[i] = load_simd(first + i * stride);
-  } else {
-    _Pragma("unroll 1") for (int i = 0; i < LANES; ++i) to[i] =
-        i < lines ? load_lanes(first + i * stride, length) : (Simd)0;
-    UNROLL
-    for (int i = 0; i < LANES; ++i) x[i] = to[i];
+// The stored elements of a square of at most LANES x LANES, one of whose strides is 1, and zeros for the rest.
+INLINE void load_square(Simd* x, const __global Element* data, View view, Extent size, bool whole) {
+  const bool down = view.row_stride == 1;
+  if (!down) view = transposed(view), size = (Extent){size.cols, size.rows};
+  const Integers rows = lane_distances(1);
+  const Integers first_col = rows - nearby(view.highest), last_col = rows < size.rows ? rows - nearby(view.lowest) : -1;
+  UNROLL
+  for (int i = 0; i < LANES; ++i) x[i] = 0;
+  UNROLL
+  for (int i = 0; i < LANES; ++i) {
+    if (!whole && i >= size.cols) continue;
+    const __global Element* line = data + view.offset + i * view.col_stride;
+    x[i] = to_simd(whole ? load_whole(line) : load_masked(line, (first_col <= i) & (i <= last_col)));
   }
   if (!down) transpose_simd(x);
+  if (!IS_COMPLEX || !(view.flags & VIEW_CONJUGATE)) return;
   UNROLL
-  for (int i = 0; i < LANES; ++i) to[i] = conjugate ? conjugate_simd(x[i]) : x[i];
+  for (int i = 0; i < LANES; ++i) x[i] = conjugate_simd(x[i]);
+}
+
+INLINE void pack_square(__local Simd* to, const __global Element* data, View view, Extent size, bool whole) {
+  Simd x[LANES];
+  load_square(x, data, view, size, whole);
+  UNROLL
+  for (int i = 0; i < LANES; ++i) to[i] = x[i];
+}
+
+// Completes a square that holds the stored elements: adds their mirror image, and then puts the diagonal right.
+APART void complete_square(__local Simd* to, const __global Element* data, const View* view, Extent size) {
+  if (view->flags & VIEW_MIRRORED) {
+    Simd image[LANES];
+    load_square(image, data, mirror_image(*view), size, false);
+    UNROLL
+    for (int i = 0; i < LANES; ++i) to[i] += image[i];
+  }
+  const int diagonal = nearby(view->diagonal);
+  NO_UNROLL
+  for (int k = max(0, -diagonal); k < min(size.cols, size.rows - diagonal); ++k) {
+    ((__local Number*)(to + k))[k + diagonal] = element(data, *view, k + diagonal, k);
+  }
 }
 
 INLINE void pack_any_square(__local Simd* to, const __global Element* data, View view, Extent size) {
-  const bool unstored = stores_nothing(size, view);
-  if (unstored && (view.flags & VIEW_MIRRORED)) view = mirror_image(view);
-  if (!touches_diagonal(size, view)) return pack_square(to, data, view, size);
-  _Pragma("unroll 1") for (int k = 0; k < LANES; ++k) to[k] = 0;
-  if (unstored) return;
-  _Pragma("unroll 1") for (int k = 0; k < size.cols; ++k)
-      _Pragma("unroll 1") for (int row = 0; row < size.rows; ++row)((__local Number*)(to + k))[row] =
-          element(data, view, row, k);
+  if ((view.flags & VIEW_MIRRORED) && stores_nothing(size, view)) view = mirror_image(view);
+  const bool plain = !touches_diagonal(size, view);
+  if (plain && size.rows == LANES && size.cols == LANES) return pack_square(to, data, view, size, true);
+  pack_square(to, data, view, size, false);
+  if (plain || !(view.flags & (VIEW_MIRRORED | VIEW_UNIT))) return;
+  const View copy = view;  // taking the address of `view` would keep it out of registers
+  complete_square(to, data, &copy, size);
 }
 
 // Strips start `pitch` vectors apart. Squares are visited along the operand's memory.
-static __attribute__((noinline)) void pack_strips(__local Simd* to, int pitch, const __global Element* data,
-                                                  const View* whole, int rows, int depth) {
-  View view = *whole;
+APART void pack_strips(__local Simd* to, int pitch, const __global Element* data, const View* operand, int rows,
+                       int depth) {
+  View view = *operand;
   view.row_bend = view.col_bend = 0;
   const bool down = view.row_stride == 1, plain = !touches_diagonal((Extent){rows, depth}, view);
   for (int outer = 0; outer < (down ? depth : rows); outer += LANES) {
@@ -48,8 +68,8 @@ static __attribute__((noinline)) void pack_strips(__local Simd* to, int pitch, c
       const int row = down ? inner : outer, k = down ? outer : inner;
       const Extent size = {min(LANES, rows - row), min(LANES, depth - k)};
       __local Simd* square = to + (uint)row / LANES * pitch + k;
-      if (plain)
-        pack_square(square, data, moved(view, row, k), size);
+      if (plain && size.rows == LANES && size.cols == LANES)
+        pack_square(square, data, moved(view, row, k), size, true);
       else
         pack_any_square(square, data, moved(view, row, k), size);
     }

@@ -28,7 +28,7 @@ INLINE void scale_columns(Task task, Source a, Range outputs, Range cols, Lanes*
 }
 
 // sums += transposed A[rows, outputs] x[rows], for one stretch of rows. A mirrored A also adds to those rows.
-INLINE void multiply_columns(Task task, Source a, Range outputs, Range rows, Lanes* sums) {
+INLINE void multiply_columns(Task task, Source a, Index block, Range outputs, Range rows, Lanes* sums) {
   Lanes x[STRETCH / LANES], row_sums[FORM_ROW ? 1 : STRETCH / LANES];
   stage(x, task.x, rows, conjugates_across(task.view));
   if (!FORM_ROW) clear(row_sums, rows);
@@ -46,18 +46,15 @@ INLINE void multiply_columns(Task task, Source a, Range outputs, Range rows, Lan
   for (Index row = kept.begin; row < kept.end; row += LANES) {
     const Simd row_sum = conjugate_simd_if(conjugates_down(task.view), row_sums[(row - rows.begin) / LANES].simd);
     if (FORM_ONCE)
-      store_numbers(strip_sum(task, folded_group(), row), row_sum);
+      store_numbers(strip_sum(task, block, row), row_sum);
     else
       sums[(row - outputs.begin) / LANES].simd += row_sum;
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMV_ARGUMENTS) {
-  const Task task = task_of(problem, a, x, y, workspace);
-  const Range outputs = piece_of(all_outputs(task), folded_group(), task.division.block);
-  Source matrix = FORM_ROW ? source(a, transposed(task.view), task.division.depth, task.division.outputs)
-                           : source(a, task.view, task.division.outputs, task.division.depth);
-  matrix.view = swept(matrix.view);
+APART void multiply_block(Task task, Index block, Index chunk) {
+  const Range outputs = piece_of(all_outputs(task), block, task.division.block);
+  const Source matrix = {task.a, swept(FORM_ROW ? transposed(task.view) : task.view), 1};
   // The last panel may reach past the outputs.
   Lanes sums[(STRETCH + PANEL) / LANES + 1];
   clear(sums, (Range){outputs.begin, outputs.end + PANEL});
@@ -66,20 +63,23 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMV_ARGUM
     Range cols = overlap(touched_cols(matrix.view, outputs), all_terms(task));
     if (FORM_MIRRORED)
       cols = overlap(cols, task.view.lowest == 0 ? (Range){0, outputs.begin} : (Range){outputs.end, cols.end});
-    scale_columns(task, matrix, outputs, piece_of(cols, get_group_id(1), task.division.span), sums);
+    scale_columns(task, matrix, outputs, piece_of(cols, chunk, task.division.span), sums);
   }
   if (!FORM_COL) {
-    const Range rows =
-        chunk_of(task, FORM_ONCE ? strip_rows(task, folded_group()) : touched_rows(matrix.view, outputs));
+    const Range rows = chunk_of(task, chunk, FORM_ONCE ? strip_rows(task, block) : touched_rows(matrix.view, outputs));
     for (Index first = rows.begin; first < rows.end; first += STRETCH)
-      multiply_columns(task, matrix, outputs, (Range){first, min(first + STRETCH, rows.end)}, sums);
+      multiply_columns(task, matrix, block, outputs, (Range){first, min(first + STRETCH, rows.end)}, sums);
   }
 
-  if (workspace) {
+  if (task.workspace) {
     for (Index first = outputs.begin; first < outputs.end; first += LANES)
-      store_numbers(chunk_sum(task, get_group_id(1), first), sums[(ulong)(first - outputs.begin) / LANES].simd);
+      store_numbers(chunk_sum(task, chunk, first), sums[(ulong)(first - outputs.begin) / LANES].simd);
   } else {
     for (Index first = outputs.begin; first < outputs.end; first += LANES)
       write_outputs(task, first, sums[(ulong)(first - outputs.begin) / LANES].simd);
   }
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMV_ARGUMENTS) {
+  multiply_block(task_of(problem, a, x, y, workspace), folded_group(), get_group_id(1));
 }

@@ -215,7 +215,7 @@ INLINE void multiply_block(Task task, Index first_output, __local Number* sums) 
             sharer = get_local_id(0) - (team << task.division.row_shift);
   const Index col = first_output + team * PANEL;
   const Range touched = col < task.division.outputs ? touched_rows(view, (Range){col, col + PANEL}) : (Range){0, 0};
-  const Range used = chunk_of(task, FORM_ONCE ? strip_rows(task, get_group_id(0)) : touched);
+  const Range used = chunk_of(task, get_group_id(1), FORM_ONCE ? strip_rows(task, get_group_id(0)) : touched);
   const Panel panel = panel_at(view, used, col, task.division.outputs);
 
   Product product = {.col_sums = {0}};
@@ -247,7 +247,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMV_A
   const Range outputs = piece_of(all_outputs(task), get_group_id(0), task.division.block);
 #if FORM_ONCE && defined(__NVPTX__)
   // Half of a triangle's chunks are empty. This shortcut is not for PoCL, which miscompiles a return before a barrier.
-  const Range rows = chunk_of(task, strip_rows(task, get_group_id(0)));
+  const Range rows = chunk_of(task, get_group_id(1), strip_rows(task, get_group_id(0)));
   if (rows.begin >= rows.end) {
     const Index output = outputs.begin + get_local_id(0);
     if (output < outputs.end) *chunk_sum(task, get_group_id(1), output) = from_real(0);

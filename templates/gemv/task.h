@@ -39,11 +39,11 @@ INLINE View swept(View view) { return has_special_diagonal(view) ? without_diago
 INLINE Range all_outputs(Task task) { return (Range){0, task.division.outputs}; }
 INLINE Range all_terms(Task task) { return (Range){0, task.division.depth}; }
 
-// This group's chunk of the terms in `range`. It begins at a multiple of LANES.
-INLINE Range chunk_of(Task task, Range range) {
+// A chunk of the terms in `range`. It begins at a multiple of LANES.
+INLINE Range chunk_of(Task task, Index chunk, Range range) {
   range = overlap(range, all_terms(task));
   range.begin = lane_floor(range.begin);
-  return piece_of(range, get_group_id(1), task.division.span);
+  return piece_of(range, chunk, task.division.span);
 }
 
 INLINE Range strip_rows(Task task, Index strip) {

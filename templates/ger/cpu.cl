@@ -31,15 +31,16 @@ INLINE void update_column(__global Element* column, int length, Index next, Term
     store_simd(column, head);
     return store_simd(column + last, tail);
   }
-  _Pragma("nounroll") for (int i = 0; i < length; ++i) {
+  NO_UNROLL
+  for (int i = 0; i < length; ++i) {
     const Number sum = times_plus(terms.x[i], terms.x_factor, to_number(column[i]));
     column[i] = to_element(terms.rank == 1 ? sum : times_plus(terms.y[i], terms.y_factor, sum));
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void update(GER_ARGUMENTS) {
-  const Range own_cols = piece_of((Range){0, problem.cols}, folded_group() / problem.chunks, problem.block);
-  const Range own_rows = row_chunk(problem.a, problem.rows, own_cols, folded_group() % problem.chunks, problem.span);
+APART void update_part(GER_ARGUMENTS, Index part) {
+  const Range own_cols = piece_of((Range){0, problem.cols}, part / problem.chunks, problem.block);
+  const Range own_rows = row_chunk(problem.a, problem.rows, own_cols, part % problem.chunks, problem.span);
   Lanes xs[longest_span / LANES], ys[longest_span / LANES];
   for (Index first = own_rows.begin; first < own_rows.end; first += longest_span) {
     const Range used = {first, min(first + longest_span, own_rows.end)};
@@ -63,4 +64,8 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void update(GER_ARGUMENT
 #endif
     }
   }
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void update(GER_ARGUMENTS) {
+  update_part(problem, a, x, y, folded_group());
 }

@@ -13,6 +13,9 @@
 #endif
 typedef JOIN(INTEGER, WIDTH) Integers;
 
+// The work-items of a group, for a kernel that has no reason to choose.
+#define USUAL_GROUP (KILN_CPU ? 1 : 256)
+
 typedef struct {
   Index begin, end;
 } Range;

@@ -5,7 +5,18 @@
 
 #include "layout.h"
 
+// UNROLL: given a plain `unroll`, PoCL's LLVM unrolls in part a loop whose count is known only after inlining, and the
+// arrays that the loop indexes stay in memory. So do those of a loop that has a `break`.
+// APART marks a function with a CPU's hot loops, since PoCL leaves in memory some of what a kernel's own loops carry.
+// It is not static, or PoCL may give it another copy of a __local array than the kernel has.
+#if KILN_CPU
+#define UNROLL _Pragma("clang loop unroll(full)")
+#define APART __attribute__((noinline))
+#else
 #define UNROLL _Pragma("unroll")
+#define APART INLINE
+#endif
+#define NO_UNROLL _Pragma("nounroll")
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 

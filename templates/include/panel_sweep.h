@@ -3,25 +3,18 @@
 #define KILN_PANEL_SWEEP_H
 
 // Each column takes a register for its sum and one or two for its factor.
-#define PANEL (KILN_VECTOR_BYTES >= 64 && !IS_COMPLEX ? 8 : 4)
+#define PANEL (KILN_VECTOR_BYTES >= 64 ? 8 : 4)
+#include "masked.h"
 #include "panel.h"
 
 // Numbers in a stretch of a vector that stays in the first-level cache.
 #define STRETCH (16384 / (int)sizeof(Number))
 
-// A matrix, with the positions from its first stored element to its last.
 typedef struct {
   const __global Element* data;
   View view;
-  Range memory;
+  int direction;  // 1 or -1: which way the next panel lies
 } Source;
-
-INLINE Source source(const __global Element* data, View view, Index rows, Index cols) {
-  const Range used = overlap(touched_cols(view, (Range){0, rows}), (Range){0, cols});
-  const Range touched = overlap(touched_rows(view, used), (Range){0, rows});
-  return (Source){
-      data, view, {position(view, touched.begin, used.begin), position(view, touched.end - 1, used.end - 1) + 1}};
-}
 
 // Vectors that run along the rows are private arrays that start at row `origin`, a multiple of LANES. Either pair of
 // pointers may be null.
@@ -36,47 +29,37 @@ typedef struct {
 #define UNSIGNED JOIN(u, INTEGER)
 typedef JOIN(UNSIGNED, WIDTH) Places;
 
-// A patch has all of its elements, or all of the rows of too few columns, or neither.
-typedef enum { WHOLE, FEW_COLUMNS, EDGE } Patch;
+// A panel as its patches see it. Rows count from the sweep's origin.
+typedef struct {
+  const __global Element* columns[PANEL];
+  int count;
+  Span stored, used;             // the band's rows in the first column, and the rows in use
+  const __global Element* soon;  // what to prefetch next, or null
+  Simd factors[PANEL], sums[PANEL];
+} Pass;
 
-// Within the matrix's own memory, it is faster to load whole Simds at an edge too, and to ignore the unwanted lanes.
-INLINE void load_patch(Source a, Panel panel, Index row, Patch kind, Simd* patch) {
-  const int last = min(panel.cols, PANEL) - 1;
-  if (kind != EDGE ||
-      (a.memory.begin <= panel.start + row && column_start(panel, last) + row + LANES <= a.memory.end)) {
+INLINE void sweep_patch(Pass* pass, Sweep sweep, long row, bool whole) {
+  if (pass->soon) {
     UNROLL
-    for (int col = 0; col < PANEL; ++col)
-      patch[col] = kind == WHOLE || col <= last ? load_simd(a.data + column_start(panel, col) + row) : (Simd)0;
-    return;
+    for (int i = 0; i < PANEL * LANES; i += 64 / ELEMENT_BYTES) prefetch_line(pass->soon + i);
+    pass->soon += PANEL * LANES;
   }
-  Stored careful[PANEL];
-  _Pragma("nounroll") for (int col = 0; col < PANEL; ++col) careful[col] =
-      load_spread(a.data + column_start(panel, col) + row, 1, 1, column_span(panel, col, row));
-  UNROLL
-  for (int col = 0; col < PANEL; ++col) patch[col] = to_simd(careful[col]);
-}
-
-INLINE void sweep_patch(Source a, Panel panel, Sweep sweep, Index row, Patch kind, const Simd* factors,
-                        Simd* col_sums) {
-  Simd patch[PANEL];
-  load_patch(a, panel, row, kind, patch);
-  const Index at = (ulong)(row - sweep.origin) / LANES;
-  const Simd x = sweep.x ? sweep.x[at].simd : (Simd)0;
-  Simd row_sums = sweep.row_sums ? sweep.row_sums[at].simd : (Simd)0;
+  const Simd x = sweep.x ? *(const Simd*)((const Number*)sweep.x + row) : (Simd)0;
+  Simd row_sums = sweep.row_sums ? *(Simd*)((Number*)sweep.row_sums + row) : (Simd)0;
 
   // Each lane's place in the band of the first column, which is far outside it in a row that is not in use.
-  const Span stored = span_from(row, panel.stored), used = span_from(row, panel.rows);
-  const Integers lanes = lane_distances(1);
-  const Places places =
-      JOIN(as_, JOIN(UNSIGNED, WIDTH))((lanes >= used.begin) & (lanes < used.end) ? lanes - stored.begin : -1);
+  const Integers rows = lane_distances(1) + (INTEGER)row, used = (rows >= pass->used.begin) & (rows < pass->used.end);
+  const Places places = JOIN(as_, JOIN(UNSIGNED, WIDTH))(used ? rows - pass->stored.begin : -1);
   UNROLL
   for (int col = 0; col < PANEL; ++col) {
-    if (kind != WHOLE && col >= panel.cols) break;
-    const Integers exists = kind != EDGE ? (Integers)-1 : places - col < (uint)(stored.end - stored.begin);
-    if (sweep.row_sums) row_sums = exists ? times_plus_simd(patch[col], factors[col], row_sums) : row_sums;
-    if (sweep.x) col_sums[col] = exists ? times_plus_simd(patch[col], x, col_sums[col]) : col_sums[col];
+    if (!whole && col >= pass->count) continue;
+    const __global Element* first = pass->columns[col] + row;
+    const Integers exists = whole ? (Integers)-1 : places - col < (uint)(pass->stored.end - pass->stored.begin);
+    const Simd a = to_simd(whole ? load_whole(first) : load_masked(first, exists));
+    if (sweep.row_sums) row_sums = exists ? times_plus_simd(a, pass->factors[col], row_sums) : row_sums;
+    if (sweep.x) pass->sums[col] = exists ? times_plus_simd(a, x, pass->sums[col]) : pass->sums[col];
   }
-  if (sweep.row_sums) sweep.row_sums[at].simd = row_sums;
+  if (sweep.row_sums) *(Simd*)((Number*)sweep.row_sums + row) = row_sums;
 }
 
 // Adds up the lanes of PANEL vectors together: each round halves both their number and the lanes that each sum takes.
@@ -87,41 +70,38 @@ INLINE void add_up_lanes(Simd* vectors, Number* sums) {
     UNROLL
     for (int i = 0; i < PANEL / 2; ++i) {
       const Simd a = vectors[2 * i % count], b = vectors[(2 * i + 1) % count];
-      vectors[i] = deal(a, b, false) + deal(a, b, true);
+      vectors[i] = even_lanes(a, b) + odd_lanes(a, b);
     }
   }
   UNROLL
   for (int i = 0; i < PANEL; ++i) sums[i] = ((Lanes){vectors[i / LANES]}).at[i % LANES];
 }
 
-// Short columns lie side by side, and are read in an order that the processor's own prefetcher does not follow.
-INLINE void prefetch_later_panel(Source a, Panel panel, Index row) {
-  const Index bytes = PANEL * panel.stride * sizeof(Element);
-  if (bytes > 8192) return;
-  const __global char* first = (const __global char*)(a.data + panel.start + row) + bytes + 2048;
-  _Pragma("nounroll") for (int i = 0; i < bytes; i += 64) prefetch_line(first + i);
-}
-
 INLINE void sweep_panel(Source a, Range rows, Index col, Index end_col, Sweep sweep) {
   const Panel panel = panel_at(a.view, rows, col, end_col);
-  Simd factors[PANEL], col_sums[PANEL];
+  Pass pass = {.count = min(end_col - col, (Index)PANEL),
+               .stored = span_from(sweep.origin, panel.stored),
+               .used = {rows.begin - sweep.origin, rows.end - sweep.origin}};
   UNROLL
   for (int i = 0; i < PANEL; ++i) {
-    factors[i] = sweep.row_sums ? broadcast(sweep.factors[i]) : (Simd)0;
-    col_sums[i] = 0;
+    pass.columns[i] = a.data + column_start(panel, i) + sweep.origin;
+    if (sweep.row_sums) pass.factors[i] = broadcast(sweep.factors[i]);
   }
-  const Range touched = overlap(rows, touched_rows(a.view, (Range){col, min(col + PANEL, end_col)}));
-  const Range whole = panel_at(a.view, rows, col, col + PANEL).whole;
-  prefetch_later_panel(a, panel, touched.begin);
-  for (Index row = lane_floor(touched.begin); row < touched.end; row += LANES) {
-    if (row >= whole.begin && panel.cols >= PANEL) {
-      for (; row + LANES <= whole.end; row += LANES) sweep_patch(a, panel, sweep, row, WHOLE, factors, col_sums);
-    } else if (row >= whole.begin) {
-      for (; row + LANES <= whole.end; row += LANES) sweep_patch(a, panel, sweep, row, FEW_COLUMNS, factors, col_sums);
+  const int begin = max(pass.used.begin, pass.stored.begin), end = min(pass.used.end, pass.stored.end + pass.count - 1);
+  const int first_whole = max(pass.used.begin, pass.stored.begin + PANEL - 1);
+  const int last_whole = pass.count < PANEL ? -1 : min(pass.used.end, pass.stored.end) - LANES;
+  // Short columns lie side by side, and are read in an order that the processor's own prefetcher does not follow.
+  if (panel.stride <= min(2048 / ELEMENT_BYTES, 2 * (end - begin)))
+    pass.soon = pass.columns[0] + begin + a.direction * (PANEL * panel.stride + 2048 / ELEMENT_BYTES);
+  NO_UNROLL
+  for (long row = begin & -LANES; row < end; row += LANES) {
+    if (row >= first_whole) {
+      NO_UNROLL
+      for (; row <= last_whole; row += LANES) sweep_patch(&pass, sweep, row, true);
     }
-    if (row < touched.end) sweep_patch(a, panel, sweep, row, EDGE, factors, col_sums);
+    if (row < end) sweep_patch(&pass, sweep, row, false);
   }
-  if (sweep.x) add_up_lanes(col_sums, sweep.col_sums);
+  if (sweep.x) add_up_lanes(pass.sums, sweep.col_sums);
 }
 
 INLINE void clear(Lanes* numbers, Range range) {

@@ -8,16 +8,10 @@
 // Reals in a vector, as one token.
 #if KILN_VECTOR_BYTES >= 16 * REAL_BYTES
 #define WIDTH 16
-#define EVEN_PAIRS s014589cd
-#define ODD_PAIRS s2367abef
 #elif KILN_VECTOR_BYTES == 8 * REAL_BYTES
 #define WIDTH 8
-#define EVEN_PAIRS s0145
-#define ODD_PAIRS s2367
 #elif KILN_VECTOR_BYTES == 4 * REAL_BYTES || REAL_BYTES == 4
 #define WIDTH 4
-#define EVEN_PAIRS s01
-#define ODD_PAIRS s23
 #else
 #define WIDTH 2
 #endif
@@ -88,49 +82,6 @@ INLINE Stored to_stored(Simd x) {
 INLINE Simd load_simd(const __global Element* first) { return to_simd(*(const __global UnalignedStored*)first); }
 INLINE void store_simd(__global Element* first, Simd x) { *(__global UnalignedStored*)first = to_stored(x); }
 
-// x86 reads and writes part of a vector in one instruction, and touches no memory outside its mask.
-#if !IS_NARROW && KILN_VECTOR_BYTES == 64 && defined(__AVX512F__)
-#define LANE_MASK(count) ((1 << ((count) << IS_COMPLEX)) - 1)
-#define MASKED_LOAD(first, mask) \
-  JOIN(JOIN(__builtin_ia32_loadup, PRECISION), 512_mask)((Real*)(size_t)(first), (Simd)0, mask)
-#define MASKED_STORE(first, mask, x) \
-  JOIN(JOIN(__builtin_ia32_storeup, PRECISION), 512_mask)((Real*)(size_t)(first), x, mask)
-#endif
-#if REAL_BYTES == 4
-#define PRECISION s
-#else
-#define PRECISION d
-#endif
-
-// Reads the first `count` lanes; the others are zero.
-INLINE Simd load_lanes(const __global Element* first, int count) {
-  if (count >= LANES) return load_simd(first);
-#ifdef LANE_MASK
-  return MASKED_LOAD(first, LANE_MASK(max(count, 0)));
-#endif
-  Lanes x = {(Simd)0};
-  UNROLL
-  for (int i = 0; i < LANES - 1; ++i) {
-    if (i >= count) break;
-    x.at[i] = to_number(first[i]);
-  }
-  return x.simd;
-}
-
-// Writes the first `count` lanes.
-INLINE void store_lanes(__global Element* first, Simd x, int count) {
-  if (count >= LANES) return store_simd(first, x);
-#ifdef LANE_MASK
-  return MASKED_STORE(first, LANE_MASK(max(count, 0)), x);
-#endif
-  const Lanes lanes = {x};
-  UNROLL
-  for (int i = 0; i < LANES - 1; ++i) {
-    if (i >= count) break;
-    first[i] = to_element(lanes.at[i]);
-  }
-}
-
 INLINE Simd conjugate_simd(Simd x) {
   if (IS_COMPLEX) x.odd = -x.odd;
   return x;
@@ -193,16 +144,21 @@ INLINE Number sum_of_lanes(Simd x) {
 #endif
 }
 
-// The even lanes of a and then of b, or their odd lanes.
-INLINE Simd deal(Simd a, Simd b, bool odd) {
-#if LANES == 1
-  return odd ? b : a;
-#elif IS_COMPLEX
-  return odd ? (Simd)(a.ODD_PAIRS, b.ODD_PAIRS) : (Simd)(a.EVEN_PAIRS, b.EVEN_PAIRS);
-#else
-  return odd ? (Simd)(a.odd, b.odd) : (Simd)(a.even, b.even);
-#endif
+// Every second lane of a and then of b, from `first` on. Written by parts, it compiles to one shuffle.
+INLINE Simd every_second_lane(Simd a, Simd b, int first) {
+  union {
+    Simd simd;
+    Real at[WIDTH];
+  } from[2] = {{a}, {b}}, to = {a};
+  UNROLL
+  for (int i = 0; i < WIDTH; ++i) {
+    const int part = (2 * (i >> IS_COMPLEX) + first) << IS_COMPLEX | (i & IS_COMPLEX);
+    to.at[i] = from[part / WIDTH].at[part % WIDTH];
+  }
+  return to.simd;
 }
+INLINE Simd even_lanes(Simd a, Simd b) { return every_second_lane(a, b, 0); }
+INLINE Simd odd_lanes(Simd a, Simd b) { return every_second_lane(a, b, 1); }
 
 // Transposes LANES vectors. Each round deals the even lanes to the first half of them and the odd to the second.
 INLINE void transpose_simd(Simd* x) {
@@ -210,7 +166,10 @@ INLINE void transpose_simd(Simd* x) {
   for (int round = 1; round < LANES; round *= 2) {
     Simd dealt[LANES];
     UNROLL
-    for (int i = 0; i < LANES; ++i) dealt[i] = deal(x[2 * i % LANES], x[(2 * i + 1) % LANES], 2 * i >= LANES);
+    for (int i = 0; i < LANES / 2; ++i) {
+      dealt[i] = even_lanes(x[2 * i], x[2 * i + 1]);
+      dealt[i + LANES / 2] = odd_lanes(x[2 * i], x[2 * i + 1]);
+    }
     UNROLL
     for (int i = 0; i < LANES; ++i) x[i] = dealt[i];
   }
@@ -219,7 +178,7 @@ INLINE void transpose_simd(Simd* x) {
 // PoCL's prefetch() does nothing. The address need not be valid.
 INLINE void prefetch_line(const __global void* address) {
 #if defined(__x86_64__) || defined(__aarch64__)
-  __builtin_prefetch((const void*)(size_t)address, 0, 2);
+  __builtin_prefetch((const void*)(size_t)address, 0, 3);
 #endif
 }
 

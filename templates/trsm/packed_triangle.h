@@ -36,29 +36,19 @@ INLINE __local Simd* strip_of(Triangle t, uint row) {
   return t.strips + (shorter * (shorter + 1) / 2 - (t.lower ? 0 : strip)) * LANES;
 }
 
-INLINE void pack_diagonal_square(__local Simd* to, const __global Element* data, View a, Triangle t, int size) {
-  _Pragma("unroll 1") for (int k = 0; k < LANES; ++k) {
-    __local Number* column = (__local Number*)(to + k);
-    to[k] = 0;
-    column[k] = from_real(1);
-    if (k >= size) continue;
-    const int begin = t.lower ? k + t.unit : 0, end = t.lower ? size : k + !t.unit;
-    _Pragma("clang loop vectorize(disable) unroll(disable)") for (int row = begin; row < end; ++row) column[row] =
-        conjugate_if(a.flags & VIEW_CONJUGATE, to_number(data[strided_position(a, row, k)]));
-  }
-}
-
 INLINE void pack_triangle(Triangle t, const __global Element* data, View a) {
   for (int top = 0; top < t.m; top += LANES) {
-    const int rows = min(LANES, t.m - top), begin = t.lower ? 0 : top + rows, end = t.lower ? top : t.m;
-    const View beside = moved(a, top, begin);
-    pack_strips(strip_of(t, top) + begin, 0, data, &beside, rows, end - begin);
-    pack_diagonal_square(strip_of(t, top) + top, data, moved(a, top, top), t, rows);
+    const int rows = min(LANES, t.m - top), begin = t.lower ? 0 : top, end = t.lower ? top + rows : t.m;
+    const View strip = moved(a, top, begin);
+    pack_strips(strip_of(t, top) + begin, 0, data, &strip, rows, end - begin);
   }
+  NO_UNROLL
+  for (int row = t.m; row < t.count * LANES; ++row)
+    ((__local Number*)(strip_of(t, row) + row))[row % LANES] = from_real(1);
 }
 
 // The inverse of pack_strips, for a general view.
-INLINE void unpack_strips(__global Element* data, View view, __local Simd* from, int rows, int depth) {
+APART void unpack_strips(__global Element* data, View view, __local Simd* from, int rows, int depth) {
   const bool down = view.row_stride == 1;
   const Index stride = down ? view.col_stride : view.row_stride;
   for (int row = 0; row < rows; row += LANES) {
@@ -70,14 +60,9 @@ INLINE void unpack_strips(__global Element* data, View view, __local Simd* from,
       UNROLL
       for (int i = 0; i < LANES; ++i) x[i] = square[i];
       if (!down) transpose_simd(x);
-      if (lines.x == LANES && lines.y == LANES) {
-        UNROLL
-        for (int i = 0; i < LANES; ++i) store_simd(first + i * stride, x[i]);
-        continue;
-      }
       UNROLL
-      for (int i = 0; i < LANES; ++i) square[i] = x[i];
-      _Pragma("unroll 1") for (int i = 0; i < lines.x; ++i) store_lanes(first + i * stride, square[i], lines.y);
+      for (int i = 0; i < LANES; ++i)
+        if (i < lines.x) store_masked(first + i * stride, first_lanes(lines.y), to_stored(x[i]));
     }
   }
 }
@@ -87,7 +72,8 @@ INLINE Sums multiply_beside(const __local Simd* x, Triangle t, int top, int vect
   Columns a = {(const __local Number*)strip_of(t, top) + (uint)top % LANES, {0}, LANES, false};
   UNROLL
   for (int j = 0; j < TILE_ROWS; ++j) a.offsets[j] = j;
-  return multiply_strips(x, PITCH, a, t.lower ? (int2)(0, top) : (int2)(top + TILE_ROWS, t.m), vectors);
+  return multiply_strips(x, PITCH, a, t.lower ? (int2)(0, top) : (int2)(top + TILE_ROWS, t.m),
+                         (Extent){vectors, TILE_ROWS});
 }
 
 INLINE Simd add_multiple(Simd sum, Number factor, Simd x) {
@@ -106,6 +92,12 @@ INLINE void subtract_sums(__local Simd* x, Number alpha, const __global Number* 
 // The pattern defines this. It works in place on `vectors` packed strips of B, which lie PITCH apart.
 INLINE void apply_triangle(__local Simd* x, Triangle t, Number alpha, int vectors);
 
+APART void apply_to_strips(__local Simd* x, Triangle t, Number alpha, int count) {
+  if (count > 2 * LANES) return apply_triangle(x, t, alpha, VECTORS);
+  if (count > LANES) return apply_triangle(x, t, alpha, 2);
+  apply_triangle(x, t, alpha, 1);
+}
+
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void apply(TRIANGLE_ARGUMENTS) {
   __local Simd strips[TRIANGLE_VECTORS(order)], x[VECTORS * PITCH];
   const Triangle t = {strips, m, divide_up(m, LANES), is_lower(a), a.flags & VIEW_UNIT};
@@ -122,10 +114,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void apply(TRIANGLE_ARGU
 #else
     const Number factor = alpha;
 #endif
-    if (count > 2 * LANES)
-      apply_triangle(x, t, factor, VECTORS);
-    else
-      for (int v = 0; v * LANES < count; ++v) apply_triangle(x + v * PITCH, t, factor, 1);
+    apply_to_strips(x, t, factor, count);
     unpack_strips(b_data, sides, x, count, m);
   }
 }

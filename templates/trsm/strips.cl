@@ -3,9 +3,9 @@
 #include "packed_triangle.h"
 
 #if IS_COMPLEX
-static __attribute__((noinline)) void divide_lanes(__local Simd* x, Number divisor) {
-  _Pragma("unroll 1") for (int i = 0; i < LANES; ++i)((__local Number*)x)[i] =
-      quotient(((__local Number*)x)[i], divisor);
+APART void divide_lanes(__local Simd* x, Number divisor) {
+  NO_UNROLL
+  for (int i = 0; i < LANES; ++i) ((__local Number*)x)[i] = quotient(((__local Number*)x)[i], divisor);
 }
 
 // Divides vectors that lie PITCH apart, with the care that `quotient` takes.
@@ -44,13 +44,14 @@ INLINE void substitute(__local Simd* x, Triangle t, int top, int vectors) {
   const long step = t.lower ? 1 : -1, first = t.lower ? top : top + TILE_ROWS - 1;
   const __local Number* a = (const __local Number*)(strip_of(t, top) + first) + (uint)first % LANES;
   x += first;
-  _Pragma("unroll 1") for (int j = 0; j < TILE_ROWS; ++j) {
+  NO_UNROLL
+  for (int j = 0; j < TILE_ROWS; ++j) {
     Simd y[VECTORS];
     UNROLL
     for (int v = 0; v < vectors; ++v) y[v] = x[v * PITCH + j * step];
     UNROLL
     for (int k = 0; k < TILE_ROWS - 1; ++k) {
-      if (k == j) break;
+      if (k >= j) continue;
       const Number factor = -a[(k * LANES + j) * step];
       UNROLL
       for (int v = 0; v < vectors; ++v) y[v] = add_multiple(y[v], factor, x[v * PITCH + k * step]);

@@ -4,7 +4,8 @@
 #include "panel_sweep.h"
 
 // Sums must not be stored in 16 bits, so those dtypes take any order, a stretch after another.
-enum { block_order = STRETCH, block_elements = 1 << 19, any_order = IS_NARROW };
+// Any triangle is solved right. A larger and wider one is faster in halves, with all cores on the product between.
+enum { block_order = 768, widest_band = block_order, any_order = IS_NARROW };
 
 INLINE Number divided(Number b, Number d) {
   if (!IS_COMPLEX) return quotient(b, d);
@@ -18,7 +19,7 @@ INLINE void substitute(Source a, Panel panel, Index first, bool forward, bool un
   Number known[PANEL];
   UNROLL
   for (int k = 0; k < PANEL; ++k) {
-    if (k >= order) break;
+    if (k >= order) continue;
     const int i = forward ? k : order - 1 - k;
     Number rest = x[i];
     UNROLL
@@ -54,11 +55,12 @@ INLINE void solve_stretch(Source a, Range stretch, Lanes* vector, bool forward, 
 }
 
 // Removes the stored unknowns of the stretch `solved` from the right-hand sides of another.
-INLINE void remove_stretch(Source a, Input x, Range solved, Range stretch, Lanes* vector) {
+INLINE void remove_stretch(Source a, Input x, bool conjugated, Range solved, Range stretch, Lanes* vector) {
   Lanes unknowns[STRETCH / LANES];
-  stage(unknowns, x, solved, false);
-  const Range cols = FORM_COL ? solved : stretch;
-  for (Index col = cols.begin; col < cols.end; col += PANEL) {
+  stage(unknowns, x, solved, conjugated);
+  const Range cols = FORM_COL ? solved : stretch,
+              touched = overlap(cols, touched_cols(a.view, FORM_COL ? stretch : solved));
+  for (Index col = touched.begin / PANEL * PANEL; col < touched.end; col += PANEL) {
     Number* numbers = (Number*)(FORM_COL ? unknowns : vector) + (col - cols.begin);
     Number products[PANEL];
     if (FORM_COL) {
@@ -74,22 +76,26 @@ INLINE void remove_stretch(Source a, Input x, Range solved, Range stretch, Lanes
 }
 
 // A conjugated system is solved as the plain one for the conjugate of x.
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void solve(const __global Element* a, View view, Index order,
-                                                                   __global Element* x, Run run) {
+APART void solve_stretches(const __global Element* a, View view, Index order, __global Element* x, Run run) {
   const bool forward = view.lowest == 0, unit = view.flags & VIEW_UNIT, conjugated = view.flags & VIEW_CONJUGATE;
-  Source matrix = source(a, FORM_COL ? view : transposed(view), order, order);
-  matrix.view = without_diagonal(matrix.view);
+  const Source matrix = {a, without_diagonal(FORM_COL ? view : transposed(view)), forward ? 1 : -1};
   const Range all = {0, order};
-  const Index count = any_order ? divide_up(order, STRETCH) : 1, reach = divide_up(view.highest - view.lowest, STRETCH);
+  const Index count = divide_up(order, STRETCH), reach = divide_up(view.highest - view.lowest, STRETCH);
   for (Index step = 0; step < count; ++step) {
     const Index own = forward ? step : count - 1 - step;
-    const Range stretch = any_order ? piece_of(all, own, STRETCH) : all;
+    const Range stretch = piece_of(all, own, STRETCH);
     Lanes vector[STRETCH / LANES];
     stage(vector, input(x, run), stretch, conjugated);
     for (Index back = min(step, reach); back > 0; --back)
-      remove_stretch(matrix, input(x, run), piece_of(all, forward ? own - back : own + back, STRETCH), stretch, vector);
+      remove_stretch(matrix, input(x, run), conjugated, piece_of(all, forward ? own - back : own + back, STRETCH),
+                     stretch, vector);
     solve_stretch(matrix, stretch, vector, forward, unit);
     for (Index i = stretch.begin; i < stretch.end; ++i)
       x[run.offset + i * run.stride] = to_element(conjugate_if(conjugated, ((Number*)vector)[i - stretch.begin]));
   }
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void solve(const __global Element* a, View view, Index order,
+                                                                   __global Element* x, Run run) {
+  solve_stretches(a, view, order, x, run);
 }

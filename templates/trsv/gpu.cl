@@ -21,7 +21,6 @@
 enum {
   kiln_groups_per_unit = sizeof(Number) == 16 ? 1 : 2,
   block_order = ORDER,
-  block_elements = ORDER * ORDER,
   mailbox_header = 32,
   mailbox_words = WORDS
 };

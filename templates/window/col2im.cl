@@ -45,10 +45,11 @@ INLINE void add_taps(Window window, const __global Element* from, Index down, Ra
 }
 #endif
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void col2im(Index items, Index span, Window window,
-                                                                        const __global Element* columns,
-                                                                        Index columns_offset, __global Element* image,
-                                                                        Index image_offset) {
+__kernel __attribute__((reqd_work_group_size(USUAL_GROUP, 1, 1))) void col2im(Index items, Index span, Window window,
+                                                                              const __global Element* columns,
+                                                                              Index columns_offset,
+                                                                              __global Element* image,
+                                                                              Index image_offset) {
   FOR_ITEMS(number, items, span) {
     const Item item = item_at(number, window.down.pixels, window.across.pixels);
     const __global Element* plane =

@@ -20,7 +20,7 @@ INLINE Number convolve_pixel(Window window, const __global Element* image, const
   return sum;
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void convolve(
+__kernel __attribute__((reqd_work_group_size(USUAL_GROUP, 1, 1))) void convolve(
     Index items, Index span, Window window, Index kernel_count, const __global Element* images, Index images_offset,
     const __global Element* kernels, Index kernels_offset, __global Element* results, Index results_offset) {
   FOR_ITEMS(number, items, span) {

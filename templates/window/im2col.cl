@@ -60,7 +60,7 @@ INLINE void copy_taps(Window window, const __global Element* plane, Index out_li
 #endif
 
 // The columns of one tap start `pitch` after those of the one before.
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void im2col(
+__kernel __attribute__((reqd_work_group_size(USUAL_GROUP, 1, 1))) void im2col(
     Index items, Index span, Window window, const __global Element* restrict image, Index image_offset,
     __global Element* restrict columns, Index columns_offset, Index first_line, Index lines, Index pitch) {
   FOR_ITEMS(number, items, span) {

@@ -3,22 +3,16 @@
 #include "access.h"
 #include "window.h"
 
-#if KILN_CPU
-#define GROUP 1
-#else
-#define GROUP 256
-#endif
-
 enum {
   item_is_line = KILN_CPU,
-  step_size = GROUP,
-  least_span = KILN_CPU ? 32 : GROUP,
+  step_size = USUAL_GROUP,
+  least_span = KILN_CPU ? 32 : USUAL_GROUP,
   unit_groups = KILN_CPU ? 1 : 1 << 20
 };
 
 #define FOR_ITEMS(item, items, span)                                                                                  \
   for (Index item = get_group_id(0) * span + get_local_id(0); item < min((Index)(get_group_id(0) + 1) * span, items); \
-       item += GROUP)
+       item += USUAL_GROUP)
 
 // An item's pixels lie in one line of one plane.
 typedef struct {
