@@ -1,6 +1,6 @@
 // Sums, norms and searches of vectors. A work-item reduces a block of steps in registers and merges that into its
 // Partial, which bounds the growth of rounding errors.
-#include "access.h"
+#include "masked.h"
 #include "operation.h"
 
 // Simds of each operand that a work-item has in flight, when they move whole and when they do not.
@@ -13,7 +13,7 @@ enum {
   step_size = GROUP * LANES * VECTORS,
   block = step_size * (KILN_CPU ? 256 : 8),
   least_span = KILN_CPU ? 131072 / sizeof(Element) : step_size,
-  one_launch_size = KILN_CPU ? 2 * least_span : 4 * step_size,
+  one_launch_size = KILN_CPU ? 8 * least_span : 4 * step_size,
   unit_groups = WAVES
 };
 
@@ -39,6 +39,7 @@ typedef struct {
   Reduction what;
   Input x, y;
   bool from_memory;  // the vectors are too long for a cache
+  Comb comb;
 } Task;
 
 INLINE bool is_search(Task task) { return task.what.operation == REDUCE_FIND; }
@@ -66,32 +67,37 @@ typedef struct {
   Integers places[CHAINS];  // of the best keys, from the start of the block
 } Chains;
 
-INLINE Stored load(Input x, Index i, Span span, bool whole) {
-  if (whole) return load_whole(x.first + i);
+// How the Simds of a step move: whole, lane by lane, or on a CPU whole but for the gaps of a short stride.
+typedef enum { WHOLE, SPREAD, MASKED } Access;
+
+// The elements from one Simd of a work-item to its next.
+INLINE int pitch(Task task, Access access) { return access == MASKED ? task.comb.count : GROUP * LANES; }
+
+INLINE Stored load(Task task, Input x, Index i, Span span, Access access) {
+  if (KILN_CPU && (access == MASKED || (access == WHOLE && task.from_memory)))
+    prefetch_line(x.first + i * x.stride + PREFETCH_DISTANCE);
+  if (access == WHOLE) return load_whole(x.first + i);
+  if (access == MASKED) return load_masked(x.first + i * x.stride, task.comb.mask);
   const Index stride = forgotten_index(x.stride);
   return load_spread(x.first + i * stride, stride, GROUP, span);
 }
 
-INLINE void reduce_step(Task task, Range range, int done, bool whole, Real scale, Chains* chains) {
-  const int first = done + get_local_id(0) * (whole ? LANES : 1), gap = whole ? 1 : GROUP;
+INLINE void reduce_step(Task task, Range range, int done, Access access, Real scale, Chains* chains) {
+  const bool whole = access != SPREAD;
+  const int first = done + (KILN_CPU ? 0 : get_local_id(0)) * (whole ? LANES : 1), gap = whole ? 1 : GROUP;
   const int length = range.end - range.begin;
   const int vectors = whole ? VECTORS : SPREAD_VECTORS;
-  if (KILN_CPU && whole && task.from_memory) {
-    UNROLL
-    for (int v = 0; v < vectors; ++v)
-      prefetch_line((const __global char*)(task.x.first + range.begin + first + v * LANES) + 4096);
-  }
   Stored x[VECTORS], y[VECTORS];
   UNROLL
   for (int v = 0; v < vectors; ++v) {
-    const int place = first + v * GROUP * LANES;
-    x[v] = load(task.x, range.begin + place, (Span){0, length - place}, whole);
+    const int place = first + v * pitch(task, access);
+    x[v] = load(task, task.x, range.begin + place, (Span){0, length - place}, access);
   }
   if (task.what.operation == REDUCE_DOT) {
     UNROLL
     for (int v = 0; v < vectors; ++v) {
-      const int place = first + v * GROUP * LANES;
-      y[v] = load(task.y, range.begin + place, (Span){0, length - place}, whole);
+      const int place = first + v * pitch(task, access);
+      y[v] = load(task, task.y, range.begin + place, (Span){0, length - place}, access);
     }
     UNROLL
     for (int v = 0; v < vectors; ++v) {
@@ -107,7 +113,7 @@ INLINE void reduce_step(Task task, Range range, int done, bool whole, Real scale
   } else if (is_search(task)) {
     UNROLL
     for (int v = 0; v < vectors; ++v) {
-      const int place = first + v * GROUP * LANES, c = v % CHAINS;
+      const int place = first + v * pitch(task, access), c = v % CHAINS;
       Simd keys = search_keys(task.what, to_simd(x[v]));
       if (!whole) keys = within((Span){0, length - place}, gap, keys, -INFINITY);
       const Integers better = keys > chains->values[c];
@@ -144,9 +150,12 @@ INLINE Partial reduce_block(Task task, Range range, Real scale) {
   const int length = range.end - range.begin;
   int done = 0;
   if (task.x.stride == 1 && task.y.stride == 1 && moves_whole(task.x.first) && moves_whole(task.y.first)) {
-    for (; done + step_size <= length; done += step_size) reduce_step(task, range, done, true, scale, &chains);
+    for (; done + step_size <= length; done += step_size) reduce_step(task, range, done, WHOLE, scale, &chains);
+  } else if (KILN_CPU && task.comb.count > 0) {
+    for (const int step = VECTORS * pitch(task, MASKED); done + step <= length; done += step)
+      reduce_step(task, range, done, MASKED, scale, &chains);
   }
-  for (; done < length; done += GROUP * LANES * SPREAD_VECTORS) reduce_step(task, range, done, false, scale, &chains);
+  for (; done < length; done += GROUP * LANES * SPREAD_VECTORS) reduce_step(task, range, done, SPREAD, scale, &chains);
 
   Simd values = chains.values[0];
   Integers places = chains.places[0];
@@ -161,7 +170,7 @@ INLINE Partial reduce_block(Task task, Range range, Real scale) {
 
 INLINE Real both_parts(Number x) { return real_part(x) + imaginary_part(x); }
 
-INLINE Partial reduce_range(Task task, Range rest) {
+APART Partial reduce_range(Task task, Range rest) {
   Partial total = nothing(task);
   Real scale = 1;
   while (rest.begin < rest.end) {
@@ -206,7 +215,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(ReducePr
   const Stage stage = problem.stage;
   const Reduction what = problem.what;
   __local Partial shared[GROUP];
-  const Task task = {what, input(x, stage.x), input(y, stage.y), stage.size * sizeof(Element) > 16 << 20};
+  const bool combed = what.operation == REDUCE_DOT ? stage.x.stride == stage.y.stride : what.operation != REDUCE_FIND;
+  const Task task = {what, input(x, stage.x), input(y, stage.y), stage.size * sizeof(Element) > 16 << 20,
+                     comb_for(combed ? stage.x.stride : 0)};
   Partial total = reduce_range(task, piece_of((Range){0, stage.size}, get_group_id(0), stage.span));
   if (is_search(task) && stage.size > 0 && get_group_id(0) == 0 && get_local_id(0) == 0) {
     const Lanes first = {search_keys(what, broadcast(input_at(task.x, 0)))};

@@ -3,18 +3,14 @@
 #include "access.h"
 #include "operation.h"
 
-#if KILN_CPU
-#define GROUP 1
-#else
-#define GROUP 256
-#endif
+#define GROUP USUAL_GROUP
 #define VECTORS 4
 
 enum {
   kiln_groups_per_unit = 2,
   step_size = GROUP * LANES * VECTORS,
   least_span = KILN_CPU ? 32768 : step_size,
-  one_launch_size = KILN_CPU ? 2 * least_span : 4 * step_size,
+  one_launch_size = KILN_CPU ? 8 * least_span : 4 * step_size,
   unit_groups = KILN_CPU ? 1 : 16
 };
 
