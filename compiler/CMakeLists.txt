@@ -18,7 +18,7 @@ target_include_directories(kiln_packing PUBLIC .)
 target_compile_definitions(kiln_packing PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kiln_packing
   PUBLIC kiln_format fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::program_options PkgConfig::KILN_XXHASH Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE Boost::program_options PkgConfig::KILN_XXHASH Threads::Threads)
 
 add_library(kiln_workloads STATIC tune/blas_calls.cpp tune/workload.cpp)
 target_link_libraries(kiln_workloads PUBLIC kiln_packing kiln_blas_static)
@@ -54,7 +54,7 @@ target_compile_definitions(kiln_compiler PRIVATE
   KILN_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include" KILN_LIBCLC="${KILN_LIBCLC}")
 
 add_executable(kiln cli/explain.cpp cli/inputs.cpp cli/inspect.cpp cli/main.cpp cli/merge.cpp cli/pack.cpp
-  cli/tune.cpp ../runtime/core/search.cpp)
+  cli/tune.cpp)
 target_link_libraries(kiln PRIVATE kiln_compiler)
 add_dependencies(kiln kiln-device)
 add_executable(Kiln::kiln ALIAS kiln)

@@ -88,7 +88,7 @@ class DriverBuild {
     const TemporaryFolder folder;
     write_file(folder / "job.kiln", encode_pack({job}));
     const Outcome outcome =
-        run_worker({action, std::to_string(device_.platform), std::to_string(device_.index), folder.path()},
+        run_worker({action, std::to_string(device_.number), folder.path()},
                    {pocl::specialisation(job.variants.front())});
     Words results;
     for (const Variant& variant : job.variants) {

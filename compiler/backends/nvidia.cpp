@@ -4,6 +4,7 @@
 
 #include "backends/backend.hpp"
 #include "backends/llvm.hpp"
+#include "format/search.hpp"
 #include "frontend/clang.hpp"
 
 namespace kiln::compiler {
@@ -12,7 +13,7 @@ namespace {
 constexpr int oldest_chip = 75;
 
 Path find_ptxas() {
-  if (const char* named = std::getenv("KILN_PTXAS"); named && *named) return named;
+  if (const std::string named = environment("KILN_PTXAS"); !named.empty()) return named;
   if (const auto found = find_on_path("ptxas")) return *found;
   throw Error(
       "ptxas is not on the PATH, and NVIDIA targets need it (from CUDA 12.5 or later)\n"

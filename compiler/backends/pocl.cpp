@@ -113,12 +113,7 @@ std::string specialisation(const format::VariantT& variant) {
 }
 
 std::string code_settings() {
-  Words values;
-  for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "POCL_KERNELLIB_NAME", "POCL_WORK_GROUP_METHOD"}) {
-    const char* value = std::getenv(name);
-    values.emplace_back(value ? value : "");
-  }
-  return join(values);
+  return join({environment("POCL_EXTRA_BUILD_FLAGS"), environment("POCL_KERNELLIB_NAME"), environment("POCL_WORK_GROUP_METHOD")});
 }
 
 std::optional<std::string> seal(std::string_view binary, const format::VariantT& variant) {
@@ -147,8 +142,8 @@ std::optional<std::string> seal(std::string_view binary, const format::VariantT&
 }
 
 void open_unpacked_functions() {
-  const char* cache = std::getenv("POCL_CACHE_DIR");
-  if (!cache) return;
+  const std::string cache = environment("POCL_CACHE_DIR");
+  if (cache.empty()) return;
   for (const Path& function : files_under(cache, ".so")) {
     if (!dlopen(function.c_str(), RTLD_NOW)) throw Error("PoCL made machine code that does not load: {}", dlerror());
   }

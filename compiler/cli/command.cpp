@@ -1,10 +1,14 @@
 #include "cli/command.hpp"
 
+#include <sys/prctl.h>
+
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
+#include <csignal>
 #include <iostream>
 
+#include "format/search.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -61,6 +65,7 @@ void run_command(const std::string& program, const Command& command, const Words
   if (arguments.operands.size() < command.fewest_operands || arguments.operands.size() > command.most_operands) {
     throw UsageError("usage: " + usage);
   }
+  if (command.summary.empty()) prctl(PR_SET_PDEATHSIG, SIGKILL);
   command.run(arguments);
 }
 
@@ -97,10 +102,10 @@ Path Arguments::output(const Path& input) const {
   Path given = one("output");
   if (has("install")) {
     if (given.has_parent_path()) throw UsageError("with --install, --output takes a file name with no folder");
-    const Path data = user_folder("XDG_DATA_HOME", ".local/share");
-    if (data.empty()) throw Error("--install needs HOME or XDG_DATA_HOME to be set");
+    const Path folder = user_packs();
+    if (folder.empty()) throw Error("--install needs HOME or XDG_DATA_HOME to be set");
     const Path name = given.empty() ? std::filesystem::weakly_canonical(input).filename() : given;
-    return data / "packs" / Path(name).replace_extension(".kiln");
+    return folder / Path(name).replace_extension(".kiln");
   }
   if (given.empty()) throw UsageError("name the pack to write with -o FILE");
   if (std::filesystem::is_directory(given)) throw Error("{} is a folder; -o takes a file name", given.string());

@@ -36,7 +36,7 @@ struct Arguments {
 struct Command {
   std::string name;
   std::string operands;  // as the help shows them
-  std::string summary;   // empty for a command that only Kiln runs
+  std::string summary;   // empty for a worker, which only Kiln runs and which dies with it
   std::size_t fewest_operands;
   std::size_t most_operands;
   std::vector<Option> options;
@@ -48,7 +48,7 @@ constexpr std::size_t any_number = -1;
 
 inline const Option output_option{"output,o", "FILE", "the pack to write"};
 inline const Option install_option{"install", "", "write the pack into the folder that the runtime searches"};
-inline const Option device_option{"device", "DEVICE", "only this device, by number or by part of its name"};
+inline const Option device_option{"device", "DEVICE", "only these devices: cpu, gpu, a number or part of a name"};
 inline const Option no_device_option{"allow-no-device", "", "only warn if this machine has no device"};
 inline const Option budget_option{"budget", "TIME", "measure for at most this long: 20s, 5m (the default), 1h"};
 inline const Option shard_option{"shard", "I/N", "do only part I of N, counting from 1"};

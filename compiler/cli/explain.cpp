@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
-#include "core/search.hpp"
 #include "device/device.hpp"
 #include "format/matcher.hpp"
+#include "format/search.hpp"
 #include "pack/read.hpp"
 #include "support/error.hpp"
 
@@ -24,8 +24,7 @@ const auto& named(const Tables& tables, std::string_view what, const std::string
 
 // The first pack that has the family, in the order of the runtime's search.
 Path find_pack(const std::string& family) {
-  Words places = search_path();
-  add_once<std::string>(places, installed("share/kiln/packs"));
+  const Words places = search_path();
   Words families;
   for (const std::string& place : places) {
     for (const std::string& file : packs_at(place)) {

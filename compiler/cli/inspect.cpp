@@ -128,7 +128,7 @@ void devices(const Arguments& arguments) {
   if (arguments.has("json")) return fmt::print("{}", to_json(all));
   if (all.empty()) fmt::print("This machine has no OpenCL device.\n");
   for (const Device& device : all) {
-    fmt::print("{}: {}\n   {}, {} bytes of local memory, work-groups up to {}, {}; table {}\n", &device - all.data(),
+    fmt::print("{}: {}\n   {}, {} bytes of local memory, work-groups up to {}, {}; table {}\n", device.number,
                describe(device.identity), device.type, device.limits.local_memory, device.limits.max_work_group,
                device.has_double ? "double" : "no double", table_for(device, installed("share/kiln/targets")).name);
   }

@@ -3,12 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "device/identity_json.hpp"
+#include "format/choice.hpp"
 #include "support/error.hpp"
 
 namespace kiln::compiler {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, local_memory, max_work_group, vector_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, platform, index, identity, type, vendor, limits, has_double, has_half,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, number, identity, type, vendor, limits, has_double, has_half,
                                    rounds_correctly)
 
 namespace {
@@ -50,21 +51,18 @@ std::vector<Device> list_devices() {
 }
 
 std::vector<Device> choose_devices(const std::string& choice, bool allow_none) {
-  const std::vector<Device> all = list_devices();
-  if (all.empty()) {
-    constexpr auto problem = "this machine has no OpenCL device; install a driver, such as Debian's pocl-opencl-icd";
-    if (!allow_none) throw Error(problem);
-    fmt::print(stderr, "warning: {}\n", problem);
-    return {};
-  }
-  const auto number = parse_integer(choice);
   std::vector<Device> chosen;
-  for (const Device& device : all) {
-    const bool wanted =
-        number ? *number == &device - all.data() : contains_in_any_case(device.identity.device_name, choice);
+  Words names;
+  for (const Device& device : list_devices()) {
+    names.push_back(device.identity.device_name);
+    const bool wanted = is_chosen(choice, device.number, device.type == "cpu", names.back());
     if (wanted && std::ranges::count(chosen, device.identity, &Device::identity) == 0) chosen.push_back(device);
   }
-  if (chosen.empty()) throw Error("no device is numbered or named \"{}\"; `kiln devices` lists them", choice);
+  if (names.empty() && allow_none) {
+    fmt::print(stderr, "warning: {}\n", none_chosen("--device", choice, names).what());
+  } else if (chosen.empty()) {
+    throw none_chosen("--device", choice, names);
+  }
   return chosen;
 }
 

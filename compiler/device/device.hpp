@@ -13,8 +13,7 @@ struct Limits {
 };
 
 struct Device {
-  unsigned platform = 0;
-  unsigned index = 0;  // within its platform
+  unsigned number = 0;
   format::DeviceIdentity identity;
   std::string type;  // cpu, or gpu for all the rest
   std::string vendor;
@@ -31,7 +30,7 @@ Outcome run_worker(const Words& arguments, Words settings = {});
 
 // Asks kiln-device.
 std::vector<Device> list_devices();
-// The devices that `choice` gives by number or by part of the name, or else all. Equal devices count once.
+// The devices that --device allows. Equal devices count once.
 // A machine with none gives an error, or if that is allowed, a warning.
 std::vector<Device> choose_devices(const std::string& choice, bool allow_none);
 

@@ -1,7 +1,3 @@
-#include <sys/prctl.h>
-
-#include <csignal>
-
 #include "backends/driver.hpp"
 #include "cli/command.hpp"
 #include "device/opencl.hpp"
@@ -51,14 +47,11 @@ void describe(const Arguments& arguments) {
 
 template <Job job>
 void work(const Arguments& arguments) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  run_job(job, std::stoul(arguments.operands[0]), std::stoul(arguments.operands[1]), arguments.operands[2]);
+  run_job(job, std::stoul(arguments.operands[0]), arguments.operands[1]);
 }
 
 void trials(const Arguments& arguments) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const Words& operands = arguments.operands;
-  run_trials(std::stoul(operands[0]), std::stoul(operands[1]), operands[2], operands[3]);
+  run_trials(std::stoul(arguments.operands[0]), arguments.operands[1], arguments.operands[2]);
 }
 
 }  // namespace
@@ -72,8 +65,8 @@ int main(int argc, char** argv) {
       {{"build", "DEFERRED", "Compile a deferred pack with this machine's drivers", 1, 1, build_options, build},
        measure_command(),
        {"describe", "[FILE]", "Print the devices as JSON, or write them to a file", 0, 1, {}, describe},
-       {"compile", "PLATFORM DEVICE FOLDER", "", 3, 3, {}, work<Job::compile>},
-       {"trials", "PLATFORM DEVICE FOLDER JOURNAL", "", 4, 4, {}, trials},
-       {"load", "PLATFORM DEVICE FOLDER", "", 3, 3, {}, work<Job::load>}},
+       {"compile", "DEVICE FOLDER", "", 2, 2, {}, work<Job::compile>},
+       {"trials", "DEVICE FOLDER JOURNAL", "", 3, 3, {}, trials},
+       {"load", "DEVICE FOLDER", "", 2, 2, {}, work<Job::load>}},
       Words(argv + 1, argv + argc));
 }

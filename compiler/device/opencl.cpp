@@ -12,50 +12,19 @@
 namespace kiln::compiler {
 namespace {
 
-template <class Value, class Query, class... Subject>
-Value ask(Query query, Subject... subject) {
-  Value value{};
-  check(query(subject..., sizeof value, &value, nullptr), "answer a query");
-  return value;
-}
-
-template <class Query, class... Subject>
-std::string ask_text(Query query, Subject... subject) {
-  std::size_t size = 0;
-  check(query(subject..., 0, nullptr, &size), "answer a query");
-  std::string text(size, '\0');
-  check(query(subject..., size, text.data(), nullptr), "answer a query");
-  return text.substr(0, text.find('\0'));
-}
-
-// Having no platform, or no device on one, is an error to OpenCL and an empty list here.
-template <class Handle, class Query, class... Subject>
-std::vector<Handle> ask_list(Query query, Subject... subject) {
-  cl_uint count = 0;
-  if (query(subject..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<Handle> handles(count);
-  check(query(subject..., count, handles.data(), nullptr), "list its devices");
-  return handles;
-}
-
-std::vector<cl_device_id> devices_of(cl_platform_id platform) {
-  return ask_list<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL});
-}
-
-Device describe(cl_device_id id) {
-  Device device;
-  check(format::identify(id, device.identity), "name its device");
-  device.type = ask<cl_device_type>(clGetDeviceInfo, id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU ? "cpu" : "gpu";
-  device.vendor = ask_text(clGetDeviceInfo, id, CL_DEVICE_VENDOR);
-  device.limits = {ask<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_LOCAL_MEM_SIZE),
-                   ask<std::size_t>(clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-                   ask<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) * sizeof(float)};
-  const Words extensions = split(ask_text(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS), ' ');
-  device.has_double = contains(extensions, "cl_khr_fp64");
-  device.has_half = contains(extensions, "cl_khr_fp16");
-  device.rounds_correctly = (ask<cl_device_fp_config>(clGetDeviceInfo, id, CL_DEVICE_SINGLE_FP_CONFIG) &
-                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  return device;
+Device describe(cl_device_id id, unsigned number) {
+  const Words extensions = split(device_info<std::string>(id, CL_DEVICE_EXTENSIONS), ' ');
+  const auto floats = device_info<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
+  return {.number = number,
+          .identity = format::identify(id),
+          .type = is_cpu(id) ? "cpu" : "gpu",
+          .vendor = device_info<std::string>(id, CL_DEVICE_VENDOR),
+          .limits = {device_info<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
+                     device_info<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                     device_info<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) * sizeof(float)},
+          .has_double = contains(extensions, "cl_khr_fp64"),
+          .has_half = contains(extensions, "cl_khr_fp16"),
+          .rounds_correctly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
 }
 
 class Driver {
@@ -95,7 +64,7 @@ class Driver {
     const cl_int error = clBuildProgram(program, 1, &device_, options.c_str(), nullptr, nullptr);
     if (error == CL_SUCCESS) return;
     throw Error("the driver failed to build it (OpenCL error {})\n{}", error,
-                ask_text(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG));
+                ask<std::string>(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG));
   }
 
   cl_kernel create_kernel(cl_program program, const std::string& name) {
@@ -128,15 +97,7 @@ class Driver {
 
 std::vector<Device> describe_devices() {
   std::vector<Device> devices;
-  const auto platforms = ask_list<cl_platform_id>(clGetPlatformIDs);
-  for (unsigned platform = 0; platform < platforms.size(); ++platform) {
-    unsigned index = 0;
-    for (cl_device_id id : devices_of(platforms[platform])) {
-      Device& device = devices.emplace_back(describe(id));
-      device.platform = platform;
-      device.index = index++;
-    }
-  }
+  for (cl_device_id id : all_devices()) devices.push_back(describe(id, devices.size()));
   return devices;
 }
 
@@ -144,12 +105,8 @@ void check(cl_int error, std::string_view action) {
   if (error != CL_SUCCESS) throw Error("the driver failed to {} (OpenCL error {})", action, error);
 }
 
-cl_device_id device_at(unsigned platform, unsigned device) {
-  return devices_of(ask_list<cl_platform_id>(clGetPlatformIDs).at(platform)).at(device);
-}
-
-void run_job(Job job, unsigned platform, unsigned device, const Path& folder) {
-  Driver driver(device_at(platform, device));
+void run_job(Job job, unsigned device, const Path& folder) {
+  Driver driver(all_devices().at(device));
   const Target target = read_pack(folder / "job.kiln").at(0);
   for (std::size_t i = 0; i < target.variants.size(); ++i) {
     std::string result;

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "format/search.hpp"
 #include "support/files.hpp"
 #include "support/words.hpp"
 

@@ -93,12 +93,6 @@ std::vector<Path> files_under(const Path& folder, std::string_view extension) {
 
 Path installed(const Path& relative) { return fs::read_symlink(this_program).parent_path().parent_path() / relative; }
 
-Path user_folder(const char* variable, const Path& under_home) {
-  if (const char* base = std::getenv(variable); base && *base == '/') return Path(base) / "kiln";
-  if (const char* home = std::getenv("HOME"); home && *home) return home / under_home / "kiln";
-  return {};
-}
-
 TemporaryFolder::TemporaryFolder() {
   std::string name = fs::absolute(fs::temp_directory_path()) / "kiln-XXXXXX";
   if (!mkdtemp(name.data())) throw system_failure("make the temporary folder", name);

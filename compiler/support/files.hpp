@@ -28,8 +28,6 @@ inline const Path this_program = "/proc/self/exe";
 
 // A path under the install prefix of the running program.
 Path installed(const Path& relative);
-// The kiln folder in the XDG base directory that `variable` names, or in its default under HOME. Empty without both.
-Path user_folder(const char* variable, const Path& under_home);
 
 class TemporaryFolder {
  public:

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <thread>
 
+#include "format/search.hpp"
 #include "support/error.hpp"
 
 namespace kiln::compiler {
@@ -25,13 +26,13 @@ std::vector<char*> null_terminated(const Words& words) {
 }
 
 Words environment_with(const Words& settings) {
-  Words environment = settings;
+  Words all = settings;
   for (char** entry = environ; *entry; ++entry) {
     const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
     const auto replaces = [&](const std::string& setting) { return setting.starts_with(name); };
-    if (std::ranges::none_of(settings, replaces)) environment.emplace_back(*entry);
+    if (std::ranges::none_of(settings, replaces)) all.emplace_back(*entry);
   }
-  return environment;
+  return all;
 }
 
 std::string describe_failure(int status) {
@@ -67,8 +68,7 @@ Outcome run_program(const Words& command, const Words& settings) {
 void kill_programs_at(Clock::time_point deadline) { time_to_kill = deadline; }
 
 std::optional<Path> find_on_path(const std::string& program) {
-  const char* path = std::getenv("PATH");
-  for (const std::string& folder : split(path ? path : "", ':')) {
+  for (const std::string& folder : split(environment("PATH"), ':')) {
     Path candidate = Path(folder) / program;
     if (access(candidate.c_str(), X_OK) == 0) return candidate;
   }

@@ -236,11 +236,10 @@ class Examination {
 
 }  // namespace
 
-void run_trials(unsigned platform, unsigned device, const Path& folder, const Path& journal) {
+void run_trials(unsigned device, const Path& folder, const Path& journal) {
   const Session session = read_session(folder / "session.json");
-  cl_device_id id = device_at(platform, device);
-  format::DeviceIdentity identity;
-  check(format::identify(id, identity), "name its device");
+  cl_device_id id = all_devices().at(device);
+  const format::DeviceIdentity identity = format::identify(id);
   const Runner runner(id, folder / "job.kiln");
   std::optional<Examination> examination;
   for (const auto& [problem, candidate] : session.trials) {

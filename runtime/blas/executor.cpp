@@ -21,9 +21,7 @@ bool load_kernels(const Plan& plan) {
 }
 
 bool is_in_order(cl_command_queue queue) {
-  cl_command_queue_properties properties = 0;
-  check_opencl(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, nullptr),
-               "clGetCommandQueueInfo");
+  const auto properties = ask<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
   return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
 }
 

@@ -17,10 +17,7 @@ Index block_size(Index bytes, Index bound) {
 }
 
 bool is_complete(cl_event event) {
-  cl_int status = CL_QUEUED;
-  check_opencl(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
-               "clGetEventInfo");
-  return status == CL_COMPLETE;
+  return ask<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_COMPLETE;
 }
 
 // Whether a call with this order is sure to start after the block's last use has ended.

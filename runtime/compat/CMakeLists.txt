@@ -28,5 +28,4 @@ target_link_libraries(kiln_clblas PRIVATE kiln_compat_queue)
 target_include_directories(kiln_clblas PUBLIC include)
 install(FILES include/clBLAS.h DESTINATION include/kiln/compat COMPONENT headers)
 
-kiln_drop_in(kiln_host_blas blas 3 host/binding.cpp host/call.cpp host/choice.cpp host/device.cpp host/routines.cpp
-             host/xerbla.cpp)
+kiln_drop_in(kiln_host_blas blas 3 host/binding.cpp host/call.cpp host/device.cpp host/routines.cpp host/xerbla.cpp)

@@ -1,32 +1,13 @@
 // Inside the libraries a failure is a kiln::Error; at the C interface it becomes a status.
 #pragma once
 
-#include <kiln/kiln.hpp>
-
-#include "format/text.hpp"
+#include "format/opencl.hpp"
 
 namespace kiln {
-
-[[noreturn, gnu::cold]] inline void throw_opencl_error(cl_int error, const char* function) {
-  const bool exhausted = error == CL_OUT_OF_HOST_MEMORY || error == CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  throw Error(exhausted ? KILN_OUT_OF_MEMORY : KILN_OPENCL_ERROR, text(function, " failed with OpenCL error ", error),
-              0, error);
-}
-
-inline void check_opencl(cl_int error, const char* function) {
-  if (error != CL_SUCCESS) throw_opencl_error(error, function);
-}
 
 // Whether the driver ran out of something, so that the same request may succeed later.
 inline bool is_shortage(cl_int error) {
   return error == CL_OUT_OF_HOST_MEMORY || error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_RESOURCES;
-}
-
-template <class Value>
-Value device_info(cl_device_id device, cl_device_info name) {
-  Value value{};
-  check_opencl(clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "clGetDeviceInfo");
-  return value;
 }
 
 inline void require_argument(bool condition, const char* message) {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "format/identity.hpp"
-#include "search.hpp"
+#include "format/search.hpp"
 
 namespace kiln {
 namespace {
@@ -33,7 +33,7 @@ class Opener {
  public:
   Opener(cl_context context, cl_device_id device) {
     require_argument(context && device, "a context and a device are needed");
-    check_opencl(format::identify(device, identity_), "clGetDeviceInfo");
+    identity_ = format::identify(device);
     check_opencl(clRetainContext(context), "clRetainContext");
     library_->context.reset(context);
     library_->device = device;

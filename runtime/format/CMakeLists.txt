@@ -7,12 +7,13 @@ add_custom_command(
   DEPENDS pack.fbs)
 
 # What the compiler and the loader share. It uses OpenCL's headers, and never its library.
-add_library(kiln_format STATIC compatibility.cpp header.cpp matcher.cpp pack.cpp pack_generated.h)
+add_library(kiln_format STATIC compatibility.cpp header.cpp matcher.cpp pack.cpp search.cpp pack_generated.h)
 target_include_directories(kiln_format PUBLIC .. ../include)
 target_include_directories(kiln_format SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR} ${OpenCL_INCLUDE_DIRS})
-target_link_libraries(kiln_format PUBLIC PkgConfig::KILN_ZSTD)
+target_link_libraries(kiln_format PUBLIC PkgConfig::KILN_ZSTD ${CMAKE_DL_LIBS})
 
-set_source_files_properties(compatibility.cpp identity.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
+set_source_files_properties(compatibility.cpp identity.cpp search.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
 
 add_library(kiln_identity STATIC identity.cpp)
 target_link_libraries(kiln_identity PUBLIC kiln_format OpenCL::OpenCL)

@@ -6,7 +6,7 @@
 
 namespace kiln::format {
 
-// Asks the driver, and returns its error code. It is a library of its own, kiln_identity, because it links OpenCL.
-cl_int identify(cl_device_id device, DeviceIdentity& identity);
+// Asks the driver. It is a library of its own, kiln_identity, because it links OpenCL.
+DeviceIdentity identify(cl_device_id device);
 
 }  // namespace kiln::format

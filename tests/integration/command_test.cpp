@@ -235,6 +235,16 @@ TEST_F(Commands, InstallingFollowsTheDriver) {
   EXPECT_TRUE(read_pack("data/kiln/packs/demo.kiln")[0].compatibility.driver_version.starts_with("upgraded"));
 }
 
+TEST_F(Commands, DevicesAreChosenByKindNumberOrName) {
+  edit_description(R"(s/"device_name": "/&Abacus 4090 /)");
+  for (const std::string choice : {"CPU", "0", "aBaCuS", "4090"}) {
+    EXPECT_TRUE(mentions(output_of("kiln pack demo --dry-run --device " + choice), {"local demo/add.f32"}));
+  }
+  for (const std::string choice : {"slide-rule", "40"}) {
+    EXPECT_TRUE(mentions(refusal_of("kiln pack demo --device " + choice), {"names no device", "\n  0: Abacus"}));
+  }
+}
+
 TEST_F(Commands, ALocalNvidiaDeviceGetsCubins) {
   edit_description(R"(s/"architecture": ""/"architecture": "sm_90"/; s/"type": "cpu"/"type": "gpu"/)");
   EXPECT_TRUE(mentions(output_of("kiln pack demo -o k.kiln"), {"3 variants for sm_90a"}));

@@ -13,7 +13,7 @@
 namespace {
 
 using namespace kiln::compiler;
-using kiln::test::check_opencl;
+using kiln::check_opencl;
 
 cl_kernel from_source(const kiln::test::Device& device, const Path& folder) {
   std::filesystem::current_path(folder);

@@ -1,5 +1,6 @@
 add_library(kiln_test_support STATIC device.cpp number.cpp)
-target_include_directories(kiln_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/runtime/include)
+target_include_directories(kiln_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/runtime
+                                                    ${PROJECT_SOURCE_DIR}/runtime/include)
 target_link_libraries(kiln_test_support PUBLIC OpenCL::OpenCL)
 
 # BLAS calls as data, their reference and the libraries that run them: what conformance and the benchmark share.

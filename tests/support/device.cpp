@@ -1,62 +1,19 @@
 #include "device.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cstring>
-#include <stdexcept>
-#include <vector>
+
+#include "format/choice.hpp"
 
 namespace kiln::test {
-namespace {
 
-std::string name_of(cl_device_id device) {
-  std::array<char, 1024> name{};
-  check_opencl(clGetDeviceInfo(device, CL_DEVICE_NAME, name.size(), name.data(), nullptr), "clGetDeviceInfo");
-  return name.data();
-}
-
-std::vector<cl_device_id> devices_of(cl_device_type type) {
-  constexpr cl_uint kMost = 64;
-  std::vector<cl_platform_id> platforms(kMost);
-  cl_uint count = 0;
-  check_opencl(clGetPlatformIDs(kMost, platforms.data(), &count), "clGetPlatformIDs");
-  platforms.resize(std::min(count, kMost));
-  std::vector<cl_device_id> found;
-  for (cl_platform_id platform : platforms) {
-    std::array<cl_device_id, kMost> devices{};
-    if (clGetDeviceIDs(platform, type, kMost, devices.data(), &count) != CL_SUCCESS) continue;
-    found.insert(found.end(), devices.begin(), devices.begin() + std::min(count, kMost));
-  }
-  return found;
-}
-
-cl_device_id choose(const std::string& choice) {
-  if (choice.empty() || choice == "gpu" || choice == "cpu") {
-    const auto devices = devices_of(choice == "cpu" ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU);
-    if (!devices.empty()) return devices.front();
-  }
-  std::string names;
-  for (cl_device_id device : devices_of(CL_DEVICE_TYPE_ALL)) {
-    if (name_of(device).find(choice) != std::string::npos) return device;
-    names += "\n  " + name_of(device);
-  }
-  throw std::runtime_error("no OpenCL device matches \"" + choice + "\" among:" + names);
-}
-
-}  // namespace
-
-void check_opencl(cl_int status, const char* action) {
-  if (status != CL_SUCCESS) throw std::runtime_error(action + (" failed with " + std::to_string(status)));
-}
-
-Device::Device(const std::string& choice) : id_(choose(choice)) {
+Device::Device(const std::string& choice) : id_(chosen_devices("--device", choice).front()) {
   cl_int status = CL_SUCCESS;
   cl_context context = clCreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
   check_opencl(status, "clCreateContext");
   context_ = {context, clReleaseContext};
 }
 
-std::string Device::name() const { return name_of(id_); }
+std::string Device::name() const { return info<std::string>(CL_DEVICE_NAME); }
 
 Queue Device::make_queue(cl_command_queue_properties properties) const {
   cl_int status = CL_SUCCESS;

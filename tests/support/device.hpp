@@ -1,14 +1,12 @@
 // The OpenCL device that a test program runs on, and buffers on it or elsewhere. Failures throw std::runtime_error.
 #pragma once
 
-#include <kiln/kiln.h>
-
 #include <memory>
 #include <string>
 
-namespace kiln::test {
+#include "format/opencl.hpp"
 
-void check_opencl(cl_int status, const char* action);
+namespace kiln::test {
 
 using Queue = std::shared_ptr<_cl_command_queue>;
 using Event = std::shared_ptr<_cl_event>;
@@ -16,20 +14,18 @@ using Event = std::shared_ptr<_cl_event>;
 // A device with a context of its own.
 class Device {
  public:
-  // `choice` is "gpu", "cpu" or text in the device's name. Empty means the first GPU, or else the first device.
+  // The first that the choice allows, as for KILN_DEVICE.
   explicit Device(const std::string& choice);
 
   cl_device_id id() const { return id_; }
   cl_context context() const { return context_.get(); }
   std::string name() const;
-  bool is_cpu() const { return info<cl_device_type>(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU; }
+  bool is_cpu() const { return kiln::is_cpu(id_); }
   Queue make_queue(cl_command_queue_properties properties = 0) const;
 
   template <class T>
   T info(cl_device_info what) const {
-    T value{};
-    check_opencl(clGetDeviceInfo(id_, what, sizeof value, &value, nullptr), "clGetDeviceInfo");
-    return value;
+    return device_info<T>(id_, what);
   }
 
  private:

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/failure.hpp"
+#include "format/opencl.hpp"
 
 namespace kiln::compat {
 

@@ -10,8 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "choice.hpp"
-#include "core/failure.hpp"
+#include "format/choice.hpp"
 
 namespace kiln::compat {
 namespace {
@@ -45,10 +44,9 @@ Queue make_queue(cl_context context, cl_device_id device) {
 // The parent may have used the driver without this library, and only a command that never ends shows that.
 void wait_in_child(cl_event event) {
   const auto deadline = std::chrono::steady_clock::now() + 5s;
-  for (cl_int state = CL_QUEUED; state > CL_COMPLETE; std::this_thread::sleep_for(1ms)) {
-    check_opencl(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr),
-                 "clGetEventInfo");
-    if (state > CL_COMPLETE && std::chrono::steady_clock::now() > deadline) stop(lost_in_fork);
+  while (ask<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE) {
+    if (std::chrono::steady_clock::now() > deadline) stop(lost_in_fork);
+    std::this_thread::sleep_for(1ms);
   }
 }
 
@@ -75,7 +73,7 @@ Device open(cl_device_id id) {
   Owned<cl_context, clReleaseContext> context(clCreateContext(nullptr, 1, &id, nullptr, nullptr, &error));
   check_opencl(error, "clCreateContext");
   const size_t alignment = device_info<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
-  const bool shares_memory = works_in_place(context.get(), id, alignment) && has_type(id, CL_DEVICE_TYPE_CPU);
+  const bool shares_memory = works_in_place(context.get(), id, alignment) && is_cpu(id);
   const size_t largest_buffer = device_info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   kiln_blas* blas = nullptr;
   check(kiln_blas_open(context.get(), id, nullptr, &blas));
@@ -85,7 +83,8 @@ Device open(cl_device_id id) {
 // The first device that a pack fits, among those that KILN_DEVICE allows.
 Device open_first() {
   std::string causes;
-  for (cl_device_id id : candidate_devices()) {
+  const char* choice = std::getenv("KILN_DEVICE");
+  for (cl_device_id id : chosen_devices("KILN_DEVICE", choice ? choice : "")) {
     try {
       return open(id);
     } catch (const Error& error) {

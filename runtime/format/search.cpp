@@ -31,6 +31,17 @@ std::string environment(const char* name) {
   return value ? value : "";
 }
 
+std::string user_folder(const char* variable, const char* under_home) {
+  if (const std::string base = environment(variable); base.starts_with('/')) return base + "/kiln";
+  const std::string home = environment("HOME");
+  return home.starts_with('/') ? home + '/' + under_home + "/kiln" : "";
+}
+
+std::string user_packs() {
+  const std::string data = user_folder("XDG_DATA_HOME", ".local/share");
+  return data.empty() ? "" : data + "/packs";
+}
+
 std::vector<std::string> search_path() {
   std::vector<std::string> places;
   const std::string list = environment("KILN_PACK_PATH") + ':';
@@ -39,13 +50,7 @@ std::vector<std::string> search_path() {
     if (end > begin) places.push_back(list.substr(begin, end - begin));
   }
 
-  const std::string data = environment("XDG_DATA_HOME"), home = environment("HOME");
-  if (data.starts_with('/')) {
-    places.push_back(data + "/kiln/packs");
-  } else if (home.starts_with('/')) {
-    places.push_back(home + "/.local/share/kiln/packs");
-  }
-
+  if (const std::string folder = user_packs(); !folder.empty()) places.push_back(folder);
   const std::filesystem::path library = own.path;
   if (!library.empty()) places.push_back(library.parent_path().parent_path() / "share/kiln/packs");
   return places;
