@@ -59,6 +59,12 @@ std::optional<Record> decode_record(std::string_view line) try {
   const nlohmann::json object = nlohmann::json::parse(line);
   const double written = object.at("version");
   if (written > version) throw Error("it has records of version {}, which need a later Kiln", written);
+  // Converting a float that is out of range would be undefined.
+  for (const char* key : {"times", "present_times"}) {
+    for (const nlohmann::json& time : object.at(key)) {
+      if (!time.is_number_integer()) return std::nullopt;
+    }
+  }
   Record record = object;
   return written == version && has_sound_times(record) ? std::optional(record) : std::nullopt;
 } catch (const nlohmann::json::exception&) {

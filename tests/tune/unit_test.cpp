@@ -164,6 +164,12 @@ TEST_F(Journals, AnyChangedByteIsNoticedAndALaterVersionIsRefused) {
     changed[i] ^= 1;
     EXPECT_FALSE(decode_record(changed)) << i;
   }
+  for (const std::string time : {"7", "7.5", "1e30"}) {
+    std::string edited = line.substr(0, line.rfind(",\"checksum\""));
+    const std::size_t first = edited.find('[') + 1;
+    edited.replace(first, edited.find_first_of(",]", first) - first, time);
+    EXPECT_EQ(decode_record(with_checksum(edited)).has_value(), time == "7") << time;
+  }
   write_file("later.jsonl", with_checksum("{\"version\":2"));
   EXPECT_TRUE(mentions(failure_of([] { Journal("later.jsonl").records(); }), {"later.jsonl", "version 2"}));
 }
