@@ -119,8 +119,15 @@ void inspect(const Arguments& arguments) {
 }
 
 void verify(const Arguments& arguments) {
-  for (const std::string& file : arguments.operands)
-    fmt::print("{} is intact: {}\n", file, join(names_of(read_pack(file))));
+  Words failures;
+  for (const std::string& file : arguments.operands) {
+    try {
+      fmt::print("{} is intact: {}\n", file, join(names_of(read_pack(file))));
+    } catch (const Error& failure) {
+      failures.emplace_back(failure.what());
+    }
+  }
+  if (!failures.empty()) throw Error("{}", join(failures, "\nkiln: "));
 }
 
 void devices(const Arguments& arguments) {

@@ -1,5 +1,7 @@
 #include "pack/read.hpp"
 
+#include <map>
+
 #include "format/matcher.hpp"
 #include "support/error.hpp"
 
@@ -8,6 +10,30 @@ namespace {
 
 Error unreadable(const Path& path, const format::BadPack& failure) {
   return Error("cannot use {}: {}", path.string(), failure.what());
+}
+
+constexpr const char* wrong_size = "it has been cut short or added to";
+
+// Names every variant that is lost.
+void check_every_byte(const format::Pack& pack) {
+  std::map<std::uint32_t, std::string> faults;
+  for (std::uint32_t blob = 0; blob < pack.index().blobs()->size(); ++blob) {
+    try {
+      pack.binary(blob);
+    } catch (const format::BadPack& failure) {
+      faults[blob] = failure.what();
+    }
+  }
+  if (faults.empty() && pack.has_stated_size()) return;
+  std::string message = pack.has_stated_size() ? "it is damaged" : wrong_size;
+  for (const format::Target* target : *pack.index().targets()) {
+    for (const format::Variant* variant : *target->variants()) {
+      if (!faults.contains(variant->blob())) continue;
+      message +=
+          fmt::format("\n  {} for {}: {}", variant->name()->str(), target->name()->str(), faults[variant->blob()]);
+    }
+  }
+  throw format::BadPack(message);
 }
 
 Condition decode_condition(const format::Family& family, const format::Condition& condition) {
@@ -46,15 +72,15 @@ Target decode_target(const format::Pack& pack, const format::Target& stored) {
 
 format::Pack open_pack(const Path& path) try {
   format::Pack pack(path.string());
-  if (!pack.has_stated_size()) throw format::BadPack("it has been cut short or added to");
+  if (!pack.has_stated_size()) throw format::BadPack(wrong_size);
   return pack;
 } catch (const format::BadPack& failure) {
   throw unreadable(path, failure);
 }
 
 std::vector<Target> read_pack(const Path& path) try {
-  const format::Pack pack = open_pack(path);
-  for (std::uint32_t blob = 0; blob < pack.index().blobs()->size(); ++blob) pack.binary(blob);
+  const format::Pack pack(path.string());
+  check_every_byte(pack);
   std::vector<Target> targets;
   for (const format::Target* target : *pack.index().targets()) targets.push_back(decode_target(pack, *target));
   return targets;

@@ -206,12 +206,24 @@ TEST_F(Commands, PacksCanBeListedExplainedVerifiedAndMerged) {
                        {"group=64: n = 5, needs n >= 1000", "chosen      demo/add.f32"}));
   EXPECT_TRUE(mentions(output_of("kiln explain a.kiln -t sm_80 add"),
                        {"assuming    dtype=f32", "group=64 if n >= 1000", "or else     demo/add.f32"}));
+}
 
-  output_of("kiln verify a.kiln");
-  std::string bytes = read_file("a.kiln");
-  bytes.back() ^= 1;
-  write_file("a.kiln", bytes);
-  EXPECT_EQ(run("kiln verify a.kiln").failure, "exited with status 1");
+TEST_F(Commands, VerifyNamesWhatIsHurtInEachPack) {
+  output_of("kiln pack demo -t gfx1030 -o sound.kiln");
+  const std::vector<Variant> variants = read_pack("sound.kiln")[0].variants;
+  std::string bytes = read_file("sound.kiln");
+  write_file("cut.kiln", bytes.substr(0, bytes.find(variants[1].frame) + 1));
+  bytes[bytes.find(variants[0].frame)] ^= 1;
+  write_file("flipped.kiln", bytes);
+  const Outcome outcome = run("kiln verify flipped.kiln cut.kiln sound.kiln");
+  EXPECT_EQ(outcome.failure, "exited with status 1");
+  EXPECT_EQ(outcome.output,
+            "sound.kiln is intact: gfx1030\n"
+            "kiln: cannot use flipped.kiln: it is damaged\n"
+            "  demo/add.f32.group=64 for gfx1030: the binary is damaged\n"
+            "kiln: cannot use cut.kiln: it has been cut short or added to\n"
+            "  demo/add.f32 for gfx1030: it is cut short\n"
+            "  demo/add.f64 for gfx1030: it is cut short");
 }
 
 TEST_F(Commands, ADeferredPackBuildsIntoWhatLocalGives) {

@@ -251,12 +251,17 @@ TEST_F(Loader, EveryFlippedBitAndCutIsNoticedAndCostsOnlyWhatItHurts) {
   }
 }
 
-TEST_F(Loader, AVariantThatFailsIsPassedOver) {
+TEST_F(Loader, AVariantThatFailsIsPassedOverAndLogged) {
+  setenv("KILN_LOG", "1", 1);
   ASSERT_EQ(open(make_pack({blur_target("refused")})), KILN_OK);
+  testing::internal::CaptureStderr();
   EXPECT_EQ(select("f32", 256), "refused");
   EXPECT_EQ(kiln_load(variant), KILN_OPENCL_ERROR);
   EXPECT_EQ(kiln_last_error()->opencl_error, CL_INVALID_BINARY);
   EXPECT_EQ(select("f32", 256), "small");
+  const std::string log = testing::internal::GetCapturedStderr();
+  EXPECT_TRUE(contains(log, "kiln: cannot load refused from "));
+  EXPECT_TRUE(contains(log, "-> small; passed over refused (it failed to load)"));
 }
 
 TEST_F(Loader, APackMayBeReplacedOrCutWhileOpen) {
