@@ -54,8 +54,8 @@ class Amd : public Backend {
   Compiled compile(const std::string& source, const Words& all_flags, const format::VariantT&) const override {
     Compilation compilation(source, all_flags, machine_, builtins_);
     compilation.optimise();
-    const std::string assembly = compilation.emit(Compilation::Output::assembly);
-    return {link(compilation.emit(Compilation::Output::object)), assembly, resource_report(assembly)};
+    const std::string assembly = compilation.emit_assembly();
+    return {link(compilation.assemble(assembly)), assembly, resource_report(assembly)};
   }
 
  private:

@@ -10,6 +10,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCParser/MCTargetAsmParser.h>
+#include <llvm/MC/MCStreamer.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
@@ -143,16 +146,40 @@ void Compilation::optimise() {
   }
 }
 
-std::string Compilation::emit(Output output) {
-  llvm::SmallString<0> bytes;
-  llvm::raw_svector_ostream stream(bytes);
+std::string Compilation::emit_assembly() {
+  llvm::SmallString<0> text;
+  llvm::raw_svector_ostream stream(text);
   const std::unique_ptr<llvm::Module> lowered = llvm::CloneModule(*module_);
   llvm::legacy::PassManager passes;
-  const auto type = output == Output::object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
-  if (machine_->addPassesToEmitFile(passes, stream, nullptr, type)) throw Error("LLVM cannot write this kind of file");
+  if (machine_->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
+    throw Error("LLVM cannot write assembly for this chip");
+  }
   passes.run(*lowered);
   if (!errors_.empty()) throw SourceError("{}", errors_);
-  return std::string(bytes);
+  return std::string(text);
+}
+
+std::string Compilation::assemble(const std::string& assembly) const {
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(assembly), {});
+  const llvm::MCSubtargetInfo& chip = *machine_->getMCSubtargetInfo();
+  llvm::MCContext context(machine_->getTargetTriple(), machine_->getMCAsmInfo(), machine_->getMCRegisterInfo(), &chip,
+                          &sources);
+  const llvm::Target& target = machine_->getTarget();
+  const std::unique_ptr<llvm::MCObjectFileInfo> sections(target.createMCObjectFileInfo(context, true));
+  context.setObjectFileInfo(sections.get());
+
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  const auto streamer = llvm::cantFail(static_cast<llvm::LLVMTargetMachine&>(*machine_).createMCStreamer(
+      stream, nullptr, llvm::CodeGenFileType::ObjectFile, context));
+  const std::unique_ptr<llvm::MCAsmParser> parser(
+      createMCAsmParser(sources, context, *streamer, *machine_->getMCAsmInfo()));
+  const std::unique_ptr<llvm::MCTargetAsmParser> chip_parser(
+      target.createMCAsmParser(chip, *parser, *machine_->getMCInstrInfo(), machine_->Options.MCOptions));
+  parser->setTargetParser(*chip_parser);
+  if (parser->Run(false)) throw Error("LLVM cannot assemble the code");
+  return std::string(object);
 }
 
 }  // namespace kiln::compiler

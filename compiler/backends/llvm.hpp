@@ -44,8 +44,9 @@ class Compilation {
   llvm::Module& module() { return *module_; }
   // Refuses a call to any function that is still undefined.
   void optimise();
-  enum class Output { assembly, object };
-  std::string emit(Output output);
+  std::string emit_assembly();
+  // Gives an object file. The assembler prints its complaints to standard error.
+  std::string assemble(const std::string& assembly) const;
 
  private:
   std::string errors_;

@@ -69,7 +69,7 @@ class Nvidia : public Backend {
     Compilation compilation(source, all_flags, machine_, builtins_);
     add_launch_bounds(compilation.module(), variant);
     compilation.optimise();
-    const std::string ptx = compilation.emit(Compilation::Output::assembly);
+    const std::string ptx = compilation.emit_assembly();
     if (encoding == format::Encoding::Ptx) return {ptx, ptx, ""};
 
     const TemporaryFolder folder;
