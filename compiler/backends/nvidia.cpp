@@ -1,6 +1,7 @@
 // OpenCL C to PTX with LLVM, and PTX to a cubin with ptxas.
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Object/ELF.h>
 
 #include "backends/backend.hpp"
 #include "backends/llvm.hpp"
@@ -48,6 +49,15 @@ void add_launch_bounds(llvm::Module& module, const format::VariantT& variant) {
   }
 }
 
+// When the disk fills, ptxas leaves part of a cubin and reports success. The two tables of headers end the file.
+std::string read_cubin(const Path& file) {
+  std::string cubin = read_file(file);
+  const auto elf = llvm::expectedToOptional(llvm::object::ELF64LEFile::create(cubin));
+  if (elf && llvm::expectedToOptional(elf->sections()) && llvm::expectedToOptional(elf->program_headers()))
+    return cubin;
+  throw Error("ptxas wrote only part of {}; is its disk full?", file.string());
+}
+
 class Nvidia : public Backend {
  public:
   Nvidia(format::Encoding form, const std::string& chip_name, int chip) : machine_(machine_for(chip_name, chip)) {
@@ -76,7 +86,7 @@ class Nvidia : public Backend {
     write_file(folder / "variant.ptx", ptx);
     const std::string report =
         ptxas({"-v", "-arch", architecture, folder / "variant.ptx", "-o", folder / "variant.cubin"});
-    return {read_file(folder / "variant.cubin"), ptx, report};
+    return {read_cubin(folder / "variant.cubin"), ptx, report};
   }
 
  private:

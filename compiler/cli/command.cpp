@@ -65,7 +65,12 @@ void run_command(const std::string& program, const Command& command, const Words
   if (arguments.operands.size() < command.fewest_operands || arguments.operands.size() > command.most_operands) {
     throw UsageError("usage: " + usage);
   }
-  if (command.summary.empty()) prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (command.summary.empty()) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+  } else {
+    std::error_code ignored;
+    remove_leftovers(std::filesystem::temp_directory_path(ignored));
+  }
   command.run(arguments);
 }
 

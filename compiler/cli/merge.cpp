@@ -8,16 +8,21 @@
 namespace kiln::compiler {
 namespace {
 
-void merge(const Arguments& arguments) {
-  const Path output = arguments.output(arguments.operands.front());
-  std::vector<std::vector<Target>> packs;
-  for (const std::string& file : arguments.operands) packs.push_back(read_pack(file));
-  if (const auto whole = join_shards(packs)) return publish_pack(*whole, output, arguments.has("install"));
+std::vector<Target> merged(std::vector<std::vector<Target>> packs) {
+  if (auto whole = join_shards(packs)) return *std::move(whole);
   std::vector<Target> targets;
   for (std::vector<Target>& pack : packs) {
     for (Target& target : pack) merge_target(targets, std::move(target));
   }
-  publish_pack(targets, output, arguments.has("install"));
+  return targets;
+}
+
+void merge(const Arguments& arguments) {
+  const Path output = arguments.output(arguments.operands.front());
+  std::vector<std::vector<Target>> packs;
+  for (const std::string& file : arguments.operands) packs.push_back(read_pack(file));
+  const std::vector<Target> targets = merged(std::move(packs));
+  publish_pack(targets, encode_pack(targets), output, arguments.has("install"));
 }
 
 }  // namespace

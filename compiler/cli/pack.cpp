@@ -91,9 +91,10 @@ void pack(const Arguments& arguments) {
   if (targets.empty()) return;
   mark_shard(targets, shard);
 
-  publish_pack(targets, output, arguments.has("install"));
+  // The pack goes last, so that no failure follows its replacement.
+  const std::string bytes = encode_pack(targets);
   if (const Path header = arguments.one("header"); !header.empty()) {
-    write_file(header, typed_header(header.stem(), targets, arguments.has("embed") ? encode_pack(targets) : ""));
+    write_file(header, typed_header(header.stem(), targets, arguments.has("embed") ? bytes : ""));
   }
   if (arguments.has("depfile")) {
     for (const Pattern& pattern : patterns) inputs.push_back(pattern.file);
@@ -101,6 +102,7 @@ void pack(const Arguments& arguments) {
     for (const std::string& operand : operands) add_folders(operand, inputs);
     write_file(arguments.one("depfile"), dependency_rule(output, inputs));
   }
+  publish_pack(targets, bytes, output, arguments.has("install"));
   settings.cache.trim();
 }
 

@@ -35,7 +35,7 @@ void build(const Arguments& arguments) {
     }
   }
   if (targets.empty()) throw Error("{} is for other devices: {}", input.string(), join(names_of(sources)));
-  publish_pack(targets, output, arguments.has("install"));
+  publish_pack(targets, encode_pack(targets), output, arguments.has("install"));
   cache.trim();
 }
 

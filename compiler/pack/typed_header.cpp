@@ -105,8 +105,10 @@ inline ::kiln::Library open(cl_context context, cl_device_id device) {{
 std::string typed_header(const std::string& name, const std::vector<Target>& targets, std::string_view embedded) {
   std::map<std::string, Family> families;
   for (const Target& target : targets) {
+    std::map<std::string_view, const Variant*> variants;
+    for (const Variant& variant : target.variants) variants[variant.name] = &variant;
     for (const Rule& rule : target.rules) {
-      const Variant* variant = find_named(target.variants, rule.variant);
+      const Variant* variant = variants[rule.variant];
       if (!variant) continue;
       families[rule.family].contract = rule.contract;
       for (const auto& kernel : variant->kernels) add_method(families[rule.family].methods, *kernel);

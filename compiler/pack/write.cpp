@@ -112,8 +112,8 @@ void add_target(std::vector<Target>& targets, Target target) {
   targets.push_back(std::move(target));
 }
 
-void publish_pack(const std::vector<Target>& targets, const Path& path, bool keep_current) {
-  const std::string bytes = encode_pack(targets);
+void publish_pack(const std::vector<Target>& targets, std::string_view bytes, const Path& path, bool keep_current) {
+  remove_leftovers(std::filesystem::absolute(path).parent_path());
   const bool current = keep_current && std::filesystem::is_regular_file(path) && read_file(path) == bytes;
   if (!current) write_file(path, bytes, Durability::synced);
 

@@ -71,6 +71,7 @@ void Cache::store(const std::string& key, const Words& parts) const {
 }
 
 void Cache::trim(std::uintmax_t size) const {
+  remove_leftovers(folder_);
   std::vector<std::tuple<fs::file_time_type, std::uintmax_t, Path>> entries;
   std::error_code error;
   for (const auto& file : fs::directory_iterator(folder_, error)) {

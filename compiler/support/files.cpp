@@ -1,5 +1,8 @@
 #include "support/files.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,6 +19,9 @@ namespace kiln::compiler {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Starts the name of every temporary file and folder.
+constexpr std::string_view unfinished = ".kiln-unfinished-";
 
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -68,7 +74,8 @@ void write_file(const Path& path, std::string_view bytes, Durability durability)
   }
   const Path destination = fs::weakly_canonical(fs::absolute(path));
   fs::create_directories(destination.parent_path(), ignored);
-  const Path temporary = destination.parent_path() / fmt::format(".kiln-{}-{:x}", getpid(), std::random_device()());
+  const Path temporary =
+      destination.parent_path() / fmt::format("{}{}-{:x}", unfinished, getpid(), std::random_device()());
   const File file(std::fopen(temporary.c_str(), "wbxe"));
   if (write_all(file.get(), bytes) && (durability == Durability::unsynced || fsync(fileno(file.get())) == 0) &&
       std::rename(temporary.c_str(), destination.c_str()) == 0) {
@@ -78,6 +85,20 @@ void write_file(const Path& path, std::string_view bytes, Durability durability)
   fs::remove(temporary, ignored);
   errno = cause;
   throw system_failure("write", path);
+}
+
+void remove_leftovers(const Path& folder) {
+  constexpr std::time_t hour = 3600;
+  std::error_code ignored;
+  for (const Path& path : fs::directory_iterator(folder, ignored)) {
+    if (!path.filename().string().starts_with(unfinished)) continue;
+    const int file = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) continue;
+    struct stat status{};
+    const bool is_old = fstat(file, &status) == 0 && status.st_mtime < std::time(nullptr) - hour;
+    if (is_old && status.st_uid == geteuid() && flock(file, LOCK_EX | LOCK_NB) == 0) fs::remove_all(path, ignored);
+    close(file);
+  }
 }
 
 std::vector<Path> files_under(const Path& folder, std::string_view extension) {
@@ -94,14 +115,17 @@ std::vector<Path> files_under(const Path& folder, std::string_view extension) {
 Path installed(const Path& relative) { return fs::read_symlink(this_program).parent_path().parent_path() / relative; }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::absolute(fs::temp_directory_path()) / "kiln-XXXXXX";
+  std::string name = fs::absolute(fs::temp_directory_path()) / fmt::format("{}XXXXXX", unfinished);
   if (!mkdtemp(name.data())) throw system_failure("make the temporary folder", name);
   path_ = name;
+  lock_ = open(name.c_str(), O_RDONLY | O_CLOEXEC);
+  flock(lock_, LOCK_EX);
 }
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  close(lock_);
 }
 
 }  // namespace kiln::compiler

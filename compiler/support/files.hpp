@@ -20,6 +20,10 @@ enum class Durability { synced, unsynced };
 // Makes the folder if need be. A reader finds the old file or the whole new one, whatever happens meanwhile.
 void write_file(const Path& path, std::string_view bytes, Durability durability = Durability::unsynced);
 
+// Removes the temporary files and folders that killed runs of this user have left in a folder. What is in use stays,
+// and so does what is under an hour old, which a machine that shares the folder may be writing.
+void remove_leftovers(const Path& folder);
+
 // The files with this extension in a folder and the folders under it, sorted.
 std::vector<Path> files_under(const Path& folder, std::string_view extension);
 
@@ -41,6 +45,7 @@ class TemporaryFolder {
 
  private:
   Path path_;
+  int lock_;  // shows that the folder is in use
 };
 
 }  // namespace kiln::compiler

@@ -1,9 +1,10 @@
-add_executable(kiln-command-test command_test.cpp)
+add_executable(kiln-command-test command_test.cpp faults_test.cpp)
 target_link_libraries(kiln-command-test PRIVATE kiln_packing kiln_runtime kiln_test_support GTest::gtest_main)
 target_compile_definitions(kiln-command-test PRIVATE CXX_COMPILER="${CMAKE_CXX_COMPILER}"
                                                      KILN_HEADERS="${PROJECT_SOURCE_DIR}/runtime/include")
 add_dependencies(kiln-command-test kiln)
-add_test(NAME integration.commands COMMAND kiln-command-test)
+add_test(NAME integration.commands COMMAND kiln-command-test --gtest_filter=Commands.*)
+add_test(NAME integration.faults COMMAND kiln-command-test --gtest_filter=Faults.*)
 
 add_executable(kiln-differential differential/main.cpp)
 target_link_libraries(kiln-differential PRIVATE kiln_runtime kiln_test_support GTest::gtest)

@@ -95,5 +95,18 @@ TEST_F(Packs, TheCacheDropsWhatWasUsedLongestAgo) {
   EXPECT_FALSE(cache.find("old"));
 }
 
+TEST_F(Packs, OnlyLeftoversThatAreOldAndUnusedAreRemoved) {
+  const TemporaryFolder in_use;
+  const std::string name = in_use.path().filename();
+  std::filesystem::rename(in_use.path(), name);
+  for (const std::string& file : {name + "old/log", name + "new", std::string("kiln-master/notes")})
+    write_file(file, "");
+  for (const std::string& old : {name, name + "old", std::string("kiln-master")})
+    std::filesystem::last_write_time(old, std::filesystem::last_write_time(old) - std::chrono::hours(2));
+  remove_leftovers(".");
+  EXPECT_FALSE(std::filesystem::exists(name + "old"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator("."), {}), 3);
+}
+
 }  // namespace
 }  // namespace kiln::compiler
