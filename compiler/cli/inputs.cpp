@@ -25,7 +25,7 @@ std::string definition(const std::string& option) {
   const std::size_t equals = option.find('=');
   const std::string name = option.substr(0, equals), value = equals == option.npos ? "1" : option.substr(equals + 1);
   if (!is_word(name.substr(0, name.find('('))) || option.find_first_of("\r\n") != option.npos ||
-      value.ends_with('\\')) {
+      trimmed(option).ends_with('\\')) {
     throw Error("-D takes NAME or NAME=VALUE on one line, and not \"{}\"", option);
   }
   return fmt::format("#define {} {}\n", name, value);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "format/header.hpp"
 #include "support/error.hpp"
 
 namespace kiln::compiler {
@@ -67,9 +68,10 @@ class Expander {
   }
 
   void add(const Pattern& pattern, const WrittenRule& written, bool is_fallback) {
+    const std::vector<Clause> clauses = all_clauses(pattern, written);
+    count_facts(pattern.family, clauses, written.place);
     for (const Clause& clause : written.when) check_clause(pattern, clause);
     const std::vector<std::int64_t> parameters = parameter_values(pattern, written);
-    const std::vector<Clause> clauses = all_clauses(pattern, written);
     count_rules(clauses, written.place);
     for (const Conditions& conditions : combinations(clauses)) {
       const Instance instance = make_instance(pattern, conditions, parameters);
@@ -137,6 +139,14 @@ class Expander {
     }
   }
 
+  void count_facts(const std::string& family, const std::vector<Clause>& clauses, const std::string& place) {
+    std::set<std::string>& facts = facts_[family];
+    for (const Clause& clause : clauses) facts.insert(clause.name);
+    if (facts.size() > format::max_facts) {
+      throw Error("{}: this takes the family {} past the limit of {} facts", place, family, format::max_facts);
+    }
+  }
+
   void count_rules(const std::vector<Clause>& clauses, const std::string& place) {
     std::size_t count = 1;
     for (const Clause& clause : clauses) count = std::min(count * clause.alternatives.size(), max_rules + 1);
@@ -162,6 +172,7 @@ class Expander {
   std::vector<Rule> traced_;
   std::set<Rule> rules_;
   std::set<std::string> names_;
+  std::map<std::string, std::set<std::string>> facts_;  // of each family
   std::size_t rule_count_ = 0;
 };
 
@@ -206,9 +217,10 @@ Expansion expand(const std::vector<Pattern>& patterns, const Words& other_patter
 std::string prologue(const Instance& instance, const Limits& limits, bool for_cpu, const std::string& definitions) {
   const Pattern& pattern = *instance.pattern;
   std::string text = definitions;
+  std::set<std::string> defined;
   const auto define = [&](const std::string& name, auto value) {
     const std::string start = fmt::format("#define {} ", upper_case(name));
-    if (text.find(start) != std::string::npos) {
+    if (!defined.insert(start).second || definitions.find(start) != std::string::npos) {
       throw Error("{}: {} is defined twice, by its choices, its target or -D", pattern.file.string(), upper_case(name));
     }
     text += fmt::format("{}{}\n", start, value);

@@ -78,6 +78,8 @@ class Field {
   // In the order of the file.
   std::vector<Field> entries() const {
     if (!is_table()) throw error(name + " must be a table");
+    if (node_->as_table()->size() > longest_list)
+      throw error(fmt::format("a table may have {} keys at most", longest_list));
     std::vector<Field> fields;
     for (const auto& [key, value] : *node_->as_table()) fields.emplace_back(std::string(key.str()), value);
     std::ranges::sort(fields, [](auto& a, auto& b) { return a.node_->source().begin < b.node_->source().begin; });
@@ -195,7 +197,8 @@ void read_pattern_field(const Field& field, Pattern& pattern) {
   if (field.name == "tune") pattern.tuning = read_tuning(field);
   if (field.name == "source") {
     pattern.source = pattern.file.parent_path() / field.text();
-    if (!fs::is_regular_file(pattern.source)) throw field.error("there is no file " + pattern.source.string());
+    std::error_code ignored;
+    if (!fs::is_regular_file(pattern.source, ignored)) throw field.error("there is no file " + pattern.source.string());
   }
   if (field.name == "fallback") {
     pattern.fallback.clear();
@@ -239,7 +242,8 @@ void read_table_field(const Field& field, Table& table) {
 Path inherited_file(const Field& field, const Path& file, const Path& tables) {
   for (const Path& folder : {file.parent_path(), tables}) {
     Path parent = folder / (field.word() + ".toml");
-    if (fs::exists(parent) && !fs::equivalent(parent, file)) return parent;
+    std::error_code ignored;
+    if (fs::exists(parent, ignored) && !fs::equivalent(parent, file)) return parent;
   }
   Words names;
   for (const Path& table : files_under(tables, ".toml")) names.push_back(table.stem());

@@ -16,6 +16,9 @@ add_test(NAME integration.differential
 add_executable(kiln-startup-bench startup_bench.cpp)
 target_link_libraries(kiln-startup-bench PRIVATE kiln_packing kiln_runtime kiln_test_support)
 
+add_executable(kiln-scale-bench scale_bench.cpp)
+target_link_libraries(kiln-scale-bench PRIVATE kiln_packing kiln_runtime)
+
 # One chip of each vendor gets a whole family, and the others, whose tables differ little, one small pattern.
 add_test(NAME integration.vendors COMMAND kiln pack --family gemm --dtype f32 --target sm_80,gfx1100 -o /dev/null)
 add_test(NAME integration.targets COMMAND kiln pack ${PROJECT_SOURCE_DIR}/templates/gemm/any.toml --dtype f32 -o /dev/null

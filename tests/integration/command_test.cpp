@@ -216,6 +216,29 @@ TEST_F(Commands, TheTypedHeaderTakesOnlyTheRightArguments) {
   EXPECT_EQ(outcome.failure, "") << outcome.output;
 }
 
+TEST_F(Commands, NamesAndValuesStayText) {
+  const std::string name = "a\"b\\*{}?\?(;$(touch${IFS}x)`touch${IFS}x`#'";
+  write_file(name + ".cl", "_Static_assert(sizeof WORD == sizeof \"`touch x`\" + 5, \"\");\nkernel void k(void) {}");
+  output_of("kiln pack " + name + ".cl -DWORD=\"`touch${IFS}x`\" -t local,sm_80 --header k.hpp --embed -o " + name);
+  EXPECT_FALSE(fs::exists("x"));
+  EXPECT_EQ(read_pack(name)[0].rules[0].family, name);
+  EXPECT_TRUE(mentions(read_file("k.hpp"), {R"(library, "a\"b\\*{}\?\?(;$(touch)"}));
+  const Outcome outcome = run_program({CXX_COMPILER, "-std=c++17", "-fsyntax-only", "-I", KILN_HEADERS, "k.hpp"});
+  EXPECT_EQ(outcome.failure, "") << outcome.output;
+  for (const std::string value : {"1\n#error", "1\\"}) {
+    EXPECT_TRUE(mentions(refusal_of("kiln pack demo -DA=" + value), {"on one line"}));
+  }
+}
+
+TEST_F(Commands, TenTimesTheVariantsOfTheBlasArePackedAndSelected) {
+  std::string text = "family = 'k'\nsource = 'k.cl'\n[axes]\n";
+  for (const char axis : {'a', 'b', 'c', 'd', 'e', 'f'}) text += axis + std::string(" = ['w', 'x', 'y', 'z']\n");
+  write_file("many/k.toml", text);
+  write_file("many/k.cl", "kernel void k(void) {}");
+  EXPECT_TRUE(mentions(output_of("kiln pack many --deferred -t gpu -o k.kiln"), {"4096 variants"}));
+  EXPECT_TRUE(mentions(output_of("kiln explain k.kiln k a=z b=z c=z d=z e=z f=y"), {"chosen      many/k.z.z.z.z.z.y"}));
+}
+
 // Every program that has been started and waited for adds to this.
 long page_faults_of_children() {
   rusage usage{};

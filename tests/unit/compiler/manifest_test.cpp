@@ -83,6 +83,8 @@ TEST_F(Manifests, MistakesInATableNameTheLineAndTheLikelyWord) {
   EXPECT_TRUE(mentions(refusal(rule + "parameters = { tile = '8' }"), {"chip.toml:4:", "whole number"}));
   EXPECT_TRUE(mentions(refusal("[limits]\nlocal_memory = -1"), {"chip.toml:3:", "from 1 to"}));
   EXPECT_TRUE(mentions(refusal("[limits"), {"chip.toml:2:"}));
+  write_file("tables/chip.toml", "\ninherit = 'gpuu'");
+  EXPECT_TRUE(mentions(failure_of([] { read_table("tables/chip.toml", "tables"); }), {"chip.toml:2:", "mean \"gpu\""}));
 }
 
 TEST_F(Manifests, MistakesInAManifestNameTheLine) {
@@ -90,6 +92,7 @@ TEST_F(Manifests, MistakesInAManifestNameTheLine) {
            {"famly = 'scale'", {"plain.toml:1:", "did you mean \"family\""}},
            {"family = 'scale'", {"needs a family and a source"}},
            {"family = 'scale'\nsource = 'gone.cl'", {"plain.toml:2:", "s/gone.cl"}},
+           {"source = '" + std::string(300, 'k') + "'", {"plain.toml:1:", "there is no file"}},
            {head + "[axes]\ndtype = []", {"plain.toml:4:", "from 1 to"}},
            {head + "[axes]\ndtype = ['a', 'a']", {"plain.toml:4:", "twice"}},
            {head + "[axes]\ndtype = [\"a 1\\n#error\"]", {"plain.toml:4:", "letters, digits"}},
@@ -109,11 +112,27 @@ TEST_F(Manifests, AByteOrderMarkAndWindowsLineEndsChangeNothing) {
   EXPECT_EQ(variants(""), clean);
 }
 
-TEST_F(Manifests, TooManyVariantsAreRefusedBeforeTheyAreMade) {
-  std::string text = head + "[axes]\n";
-  for (int i = 0; i < 80; ++i) text += "axis" + std::to_string(i) + " = ['a', 'b']\n";
-  write_file("s/plain.toml", text);
-  EXPECT_TRUE(mentions(refusal(""), {"limit of 16384"}));
+TEST_F(Manifests, WhatIsPastALimitIsRefusedBeforeAnyVariantIsMade) {
+  const auto with_keys = [&](const std::string& table, int count, const std::string& value) {
+    std::string text = head + '[' + table + "]\n";
+    for (int i = 0; i < count; ++i) text += "key" + std::to_string(i) + " = " + value + '\n';
+    write_file("s/plain.toml", text);
+    return refusal("");
+  };
+  EXPECT_TRUE(mentions(with_keys("axes", 32, "['a', 'b', 'c', 'd']"), {"limit of 16384"}));
+  EXPECT_EQ(with_keys("axes", 32, "'a'"), "no failure");
+  EXPECT_TRUE(mentions(with_keys("axes", 33, "'a'"), {"limit of 32 facts"}));
+  EXPECT_EQ(with_keys("parameters", 1024, "1"), "no failure");
+  EXPECT_TRUE(mentions(with_keys("parameters", 1025, "1"), {"plain.toml:3:", "1024 keys"}));
+  write_file("s/plain.toml", head + std::string(max_text_size, ' '));
+  EXPECT_TRUE(mentions(refusal(""), {"limit of 16 MiB"}));
+}
+
+TEST_F(Manifests, ATableOfTheFirstVersionGivesItsRules) {
+  const Path folder = KILN_FIXTURES "/tuning";
+  const std::vector patterns{read_pattern(folder / "demo/twice.toml")};
+  const Expansion expansion = expand(patterns, {}, read_table(folder / "version-1.toml", "tables"), {});
+  EXPECT_EQ(join(names_of(expansion.instances)), "demo/twice.way=1, demo/twice");
 }
 
 TEST_F(Manifests, ATableWithNoMatchOfItsOwnIsGivenToNoDevice) {

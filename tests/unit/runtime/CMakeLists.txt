@@ -6,7 +6,7 @@ add_library(kiln_fake_driver OBJECT fake_driver.cpp)
 target_link_libraries(kiln_fake_driver PUBLIC kiln_test_pack)
 
 add_executable(kiln-loader-test loader_test.cpp)
-target_link_libraries(kiln-loader-test PRIVATE kiln_fake_driver kiln_runtime GTest::gtest_main)
+target_link_libraries(kiln-loader-test PRIVATE kiln_fake_driver kiln_packing kiln_runtime GTest::gtest_main)
 target_compile_definitions(kiln-loader-test PRIVATE KILN_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 add_test(NAME unit.loader COMMAND kiln-loader-test)
 

@@ -2,11 +2,11 @@
 #include <gtest/gtest.h>
 
 #include <cstring>
-#include <fstream>
 #include <limits>
 
 #include "fake_driver.hpp"
 #include "format/pack.hpp"
+#include "support/files.hpp"
 #include "test_pack.hpp"
 
 namespace kiln::test {
@@ -42,7 +42,7 @@ testing::AssertionResult contains(const std::string& text, const std::string& pa
 
 class Loader : public testing::Test {
  protected:
-  void SetUp() override { setenv("XDG_DATA_HOME", folder.path("data").c_str(), 1); }
+  void SetUp() override { setenv("XDG_DATA_HOME", path("data").c_str(), 1); }
 
   void TearDown() override {
     for (const char* name : {"KILN_PACK_PATH", "KILN_LOG", "KILN_TRACE", "KILN_PREFER"}) unsetenv(name);
@@ -51,14 +51,21 @@ class Loader : public testing::Test {
     EXPECT_EQ(context.references, 1);
   }
 
-  kiln_status open_path(const char* path) {
+  std::string path(const std::string& name) const { return folder / "café au lait" / name; }
+
+  std::string write(const std::string& name, const Bytes& bytes) const {
+    compiler::write_file(path(name), {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    return path(name);
+  }
+
+  kiln_status open_path(const char* file) {
     kiln_library* opened = nullptr;
-    const kiln_status status = kiln_open(&context, &device, path, &opened);
+    const kiln_status status = kiln_open(&context, &device, file, &opened);
     library.reset(opened);
     return status;
   }
 
-  kiln_status open(const Bytes& pack) { return open_path(folder.write("blur.kiln", pack).c_str()); }
+  kiln_status open(const Bytes& pack) { return open_path(write("blur.kiln", pack).c_str()); }
 
   // The variant's name, or the status.
   std::string select(const char* dtype, std::int64_t m, std::size_t skip = 0, std::uint32_t contract = 1) {
@@ -73,7 +80,7 @@ class Loader : public testing::Test {
     return kiln_launch(kiln_variant_kernel(variant, kernel), &order, &range, arguments.data(), arguments.size());
   }
 
-  TemporaryFolder folder;
+  compiler::TemporaryFolder folder;
   _cl_device_id device;
   _cl_context context;
   _cl_command_queue queue{true};
@@ -120,12 +127,11 @@ TEST_F(Loader, TheLogSaysWhatWasPassedOver) {
 }
 
 TEST_F(Loader, TheTraceNamesEachProblemAndVariantOnce) {
-  setenv("KILN_TRACE", folder.path("trace").c_str(), 1);
+  setenv("KILN_TRACE", path("trace").c_str(), 1);
   ASSERT_EQ(open(blur), KILN_OK);
   for (const int m : {1, 1000, 2, 1}) select("f32", m);
   ASSERT_EQ(kiln_load(kiln_variant_at(library.get(), 2)), KILN_OK);
-  std::ifstream trace(folder.path("trace"));
-  EXPECT_EQ(std::string(std::istreambuf_iterator<char>(trace), {}),
+  EXPECT_EQ(compiler::read_file(path("trace")),
             "blur m=1 unknown=ignored dtype=f32\nsmall\nblur m=1000 unknown=ignored dtype=f32\nlarge\n"
             "blur m=2 unknown=ignored dtype=f32\ndouble\n");
 }
@@ -134,10 +140,10 @@ TEST_F(Loader, WithNoFitTheErrorSaysWhatToBuild) {
   TestTarget other_driver = built_for("sm_90", Encoding::Driver);
   other_driver.driver_version = "535";
   EXPECT_EQ(open(make_pack({built_for("sm_80"), built_for("gfx1100"), other_driver})), KILN_NO_PACK);
-  EXPECT_EQ(last_message(), "no pack fits \"Fake GPU\" (sm_90)\n  " + folder.path("blur.kiln") +
+  EXPECT_EQ(last_message(), "no pack fits \"Fake GPU\" (sm_90)\n  " + path("blur.kiln") +
                                 " holds: sm_80, gfx1100, sm_90 (535)\n"
                                 "  build one: kiln pack --target sm_90a -o blas-sm_90a.kiln");
-  EXPECT_EQ(open_path(folder.path("missing").c_str()), KILN_NO_PACK);
+  EXPECT_EQ(open_path(path("missing").c_str()), KILN_NO_PACK);
 }
 
 TEST(Compatibility, FollowsWhatNvidiaDriversLoad) {
@@ -159,11 +165,11 @@ TEST(Compatibility, FollowsWhatNvidiaDriversLoad) {
 }
 
 TEST_F(Loader, AnEarlierPlaceWinsAndThenTheBetterFit) {
-  folder.write("data/kiln/packs/user.kiln", make_pack({built_for("sm_90a")}));
-  folder.write("listed/a.kiln", make_pack({built_for("sm_75", Encoding::Ptx)}));
-  folder.write("listed/b.kiln", make_pack({built_for("sm_90")}));
-  folder.write("listed/damaged.kiln", Bytes(100));
-  setenv("KILN_PACK_PATH", (":" + folder.path("missing") + ":" + folder.path("listed")).c_str(), 1);
+  write("data/kiln/packs/user.kiln", make_pack({built_for("sm_90a")}));
+  write("listed/a.kiln", make_pack({built_for("sm_75", Encoding::Ptx)}));
+  write("listed/b.kiln", make_pack({built_for("sm_90")}));
+  write("listed/damaged.kiln", Bytes(100));
+  setenv("KILN_PACK_PATH", (":" + path("missing") + ":" + path("listed")).c_str(), 1);
   ASSERT_EQ(open_path(nullptr), KILN_OK);
   EXPECT_EQ(select("f32", 256, 0), "sm_90");
   EXPECT_EQ(select("f32", 256, 2), "sm_75");
@@ -171,20 +177,20 @@ TEST_F(Loader, AnEarlierPlaceWinsAndThenTheBetterFit) {
 }
 
 TEST_F(Loader, TheWorkingFolderIsNotSearched) {
-  folder.write("here.kiln", blur);
+  write("here.kiln", blur);
   setenv("KILN_PACK_PATH", "::", 1);
   const auto before = std::filesystem::current_path();
-  std::filesystem::current_path(folder.path());
+  std::filesystem::current_path(path(""));
   const bool found = open_path(nullptr) == KILN_OK && select("f32", 1) == "small";
   std::filesystem::current_path(before);
   EXPECT_FALSE(found);
 }
 
 TEST_F(Loader, ATargetOpensByNameAndCannotLoad) {
-  const std::string path = folder.write("two.kiln", make_pack({built_for("sm_80"), built_for("gfx1100")}));
+  const std::string two = write("two.kiln", make_pack({built_for("sm_80"), built_for("gfx1100")}));
   kiln_library* opened = nullptr;
-  EXPECT_EQ(kiln_open_target(path.c_str(), "sm_90", &opened), KILN_NO_PACK);
-  ASSERT_EQ(kiln_open_target(path.c_str(), "gfx1100", &opened), KILN_OK);
+  EXPECT_EQ(kiln_open_target(two.c_str(), "sm_90", &opened), KILN_NO_PACK);
+  ASSERT_EQ(kiln_open_target(two.c_str(), "gfx1100", &opened), KILN_OK);
   library.reset(opened);
   EXPECT_EQ(select("f32", 256), "gfx1100");
   EXPECT_EQ(kiln_load(variant), KILN_INVALID_ARGUMENT);
@@ -266,10 +272,10 @@ TEST_F(Loader, AVariantThatFailsIsPassedOverAndLogged) {
 
 TEST_F(Loader, APackMayBeReplacedOrCutWhileOpen) {
   ASSERT_EQ(open(blur), KILN_OK);
-  std::filesystem::rename(folder.path("blur.kiln"), folder.path("old.kiln"));
-  folder.write("blur.kiln", Bytes(10));
+  std::filesystem::rename(path("blur.kiln"), path("old.kiln"));
+  write("blur.kiln", Bytes(10));
   EXPECT_EQ(kiln_load(kiln_variant_at(library.get(), 0)), KILN_OK);
-  std::filesystem::resize_file(folder.path("old.kiln"), 0);
+  std::filesystem::resize_file(path("old.kiln"), 0);
   EXPECT_EQ(select("f64", 1), "double");
   EXPECT_EQ(kiln_load(variant), KILN_BAD_PACK);
   EXPECT_EQ(select("f64", 1), std::to_string(KILN_BAD_PACK));
@@ -303,6 +309,27 @@ TEST_F(Loader, ANewerFormatIsRefusedWithTheReason) {
   EXPECT_EQ(open_edited([](auto& header) { header.minor = 9; }), "opened");
   EXPECT_EQ(select("f32", 1, 0, 2), std::to_string(KILN_BAD_PACK));
   EXPECT_TRUE(contains(last_message(), "calling contract 1, not 2"));
+}
+
+TEST_F(Loader, APackPastALimitIsRefusedWhenItIsOpened) {
+  TestTarget many_facts = blur_target(), many_variants = blur_target();
+  many_facts.families[0].facts.resize(format::max_facts + 1);
+  EXPECT_EQ(open(make_pack({many_facts})), KILN_BAD_PACK);
+  EXPECT_TRUE(contains(last_message(), "more than 32 facts"));
+  many_variants.variants.resize(format::max_variants + 1);
+  EXPECT_EQ(open(make_pack({many_variants})), KILN_BAD_PACK);
+  EXPECT_TRUE(contains(last_message(), "over 65536 variants"));
+
+  const format::Pack sound(blur);
+  const format::Blob& blob = *sound.index().blobs()->Get(0);
+  const format::Blob huge(blob.offset(), blob.stored_size(), format::max_binary_size + 1, blob.hash());
+  Bytes pack = blur;
+  std::memcpy(std::ranges::search(pack, std::as_bytes(std::span(&blob, 1))).data(), &huge, sizeof huge);
+  const auto index = std::span(pack).subspan(sizeof(format::Header), sound.header().index_size);
+  const format::Header header = format::make_header(index, sound.header().blobs_size);
+  std::memcpy(pack.data(), &header, sizeof header);
+  EXPECT_EQ(open(pack), KILN_BAD_PACK);
+  EXPECT_TRUE(contains(last_message(), "larger than the limit of 268435456 bytes"));
 }
 
 TEST_F(Loader, AnIndexThatRefersToNothingIsRefused) {

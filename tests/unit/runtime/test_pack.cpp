@@ -2,9 +2,6 @@
 
 #include <zstd.h>
 
-#include <cstdlib>
-#include <fstream>
-
 namespace kiln::test {
 namespace {
 
@@ -85,17 +82,5 @@ class PackMaker {
 }  // namespace
 
 Bytes make_pack(const std::vector<TestTarget>& targets) { return PackMaker().make(targets); }
-
-TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "kiln é XXXXXX";
-  if (!mkdtemp(name.data())) throw std::runtime_error("cannot make " + name);
-  path_ = name;
-}
-
-std::string TemporaryFolder::write(const std::string& name, const Bytes& bytes) const {
-  std::filesystem::create_directories((path_ / name).parent_path());
-  std::ofstream(path(name), std::ios::binary).write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-  return path(name);
-}
 
 }  // namespace kiln::test

@@ -1,7 +1,6 @@
 // Packs made from a description, with no compiler. Nothing is checked, so they can also be wrong on purpose.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -59,20 +58,5 @@ struct TestTarget {
 };
 
 Bytes make_pack(const std::vector<TestTarget>& targets);
-
-// A folder that is removed with all in it.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() { std::filesystem::remove_all(path_); }
-
-  std::string path(const std::string& name = "") const { return path_ / name; }
-  // Returns the file's path.
-  std::string write(const std::string& name, const Bytes& bytes) const;
-
- private:
-  std::filesystem::path path_;
-};
 
 }  // namespace kiln::test
