@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "format/search.hpp"
 #include "support/cache.hpp"
 #include "support/error.hpp"
 
@@ -83,6 +84,7 @@ std::string seal_kernel(Reader& reader, const std::map<std::string, std::string>
   Reader fields(description);
   fields.number<std::uint32_t>();  // the size of the arguments' description
   const std::string name(fields.text());
+  if (!required_sizes.contains(name)) throw Error("PoCL's binary has a kernel {}, which the source lacks", name);
   const auto function_in = [&](const std::string& folder) {
     return std::ranges::find_if(files, [&](const auto& file) {
       return file.first.ends_with(".so") && Path(file.first).parent_path().filename() == folder;
@@ -113,7 +115,8 @@ std::string specialisation(const format::VariantT& variant) {
 }
 
 std::string code_settings() {
-  return join({environment("POCL_EXTRA_BUILD_FLAGS"), environment("POCL_KERNELLIB_NAME"), environment("POCL_WORK_GROUP_METHOD")});
+  return join({environment("POCL_EXTRA_BUILD_FLAGS"), environment("POCL_KERNELLIB_NAME"),
+               environment("POCL_WORK_GROUP_METHOD")});
 }
 
 std::optional<std::string> seal(std::string_view binary, const format::VariantT& variant) {
