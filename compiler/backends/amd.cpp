@@ -11,15 +11,16 @@ LLD_HAS_DRIVER(elf)
 namespace kiln::compiler {
 namespace {
 
+// A mapped output would turn a full disk into a crash.
 std::string link(const std::string& object) {
   const TemporaryFolder folder;
   const Path input = folder / "variant.o", output = folder / "variant.hsaco";
   write_file(input, object);
   std::string messages;
   llvm::raw_string_ostream stream(messages);
-  const lld::Result result =
-      lld::lldMain({"ld.lld", "-shared", "--no-undefined", "--threads=1", input.c_str(), "-o", output.c_str()}, stream,
-                   stream, {{lld::Gnu, &lld::elf::link}});
+  const lld::Result result = lld::lldMain({"ld.lld", "-shared", "--no-undefined", "--threads=1",
+                                           "--no-mmap-output-file", input.c_str(), "-o", output.c_str()},
+                                          stream, stream, {{lld::Gnu, &lld::elf::link}});
   if (result.retCode != 0) throw SourceError("{}", messages);
   return read_file(output);
 }

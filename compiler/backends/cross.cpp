@@ -18,7 +18,8 @@ Compiled compile_in_worker(const std::string& target, const std::string& source,
   job.recipe.options = flags;
   const TemporaryFolder folder;
   write_file(folder / "job.kiln", encode_pack({job}));
-  const Outcome outcome = run_program({this_program, "cross-compile", target, folder.path()});
+  const Outcome outcome =
+      run_program({this_program, "cross-compile", target, folder.path()}, {"TMPDIR=" + folder.path().string()});
   if (std::filesystem::exists(folder / "error")) throw SourceError("{}", read_file(folder / "error"));
   if (!outcome.failure.empty()) throw SourceError("the compiler {}\n{}", outcome.failure, outcome.output);
   return {read_file(folder / "binary"), read_file(folder / "assembly"), read_file(folder / "report")};

@@ -2,6 +2,8 @@
 
 #include <toml++/toml.h>
 
+#include <utility>
+
 #include "support/error.hpp"
 
 namespace kiln::compiler {
@@ -19,7 +21,13 @@ std::string place_of(const toml::source_region& region) {
 }
 
 toml::table parse(const Path& file) try {
-  return toml::parse(read_text(file), file.string());
+  const std::string text = read_text(file);
+  // toml++ recurses for each part of a dotted key, with no limit.
+  for (const std::string& line : split(text, '\n')) {
+    if (std::cmp_greater(std::ranges::count(line, '.'), longest_list))
+      throw Error("{}: a line has over {} dots", file.string(), longest_list);
+  }
+  return toml::parse(text, file.string());
 } catch (const toml::parse_error& failure) {
   throw Error("{}: {}", place_of(failure.source()), failure.description());
 }

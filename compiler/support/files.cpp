@@ -7,12 +7,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <cstring>
 #include <limits>
-#include <memory>
 #include <random>
 
+#include "format/file.hpp"
 #include "support/error.hpp"
 
 namespace kiln::compiler {
@@ -22,11 +21,6 @@ namespace fs = std::filesystem;
 
 // Starts the name of every temporary file and folder.
 constexpr std::string_view unfinished = ".kiln-unfinished-";
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
 
 Error system_failure(std::string_view action, const Path& path) {
   return Error("cannot {} {}: {}", action, path.string(), std::strerror(errno));

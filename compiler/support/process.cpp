@@ -1,7 +1,7 @@
 #include "support/process.hpp"
 
-#include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +10,7 @@
 #include <cstring>
 #include <thread>
 
+#include "format/file.hpp"
 #include "format/search.hpp"
 #include "support/error.hpp"
 
@@ -43,11 +44,12 @@ std::string describe_failure(int status) {
 }  // namespace
 
 Outcome run_program(const Words& command, const Words& settings) {
-  const TemporaryFolder folder;
-  const Path log = folder / "log";
+  // The output is kept in memory, so that a program can still say that the disk is full.
+  const File log(fdopen(memfd_create("output", MFD_CLOEXEC), "r"));
+  if (!log) throw Error("cannot run {}: {}", command.front(), std::strerror(errno));
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&actions, fileno(log.get()), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   pid_t child = 0;
   const int error = posix_spawn(&child, command.front().c_str(), &actions, nullptr, null_terminated(command).data(),
@@ -62,7 +64,7 @@ Outcome run_program(const Words& command, const Words& settings) {
     if (Clock::now() >= time_to_kill.load()) kill(child, SIGKILL);
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
-  return {describe_failure(status), trimmed(read_file(log))};
+  return {describe_failure(status), trimmed(read_file(fmt::format("/proc/self/fd/{}", fileno(log.get()))))};
 }
 
 void kill_programs_at(Clock::time_point deadline) { time_to_kill = deadline; }

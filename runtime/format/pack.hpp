@@ -3,11 +3,10 @@
 
 #include <pack_generated.h>
 
-#include <cstdio>
-#include <memory>
 #include <string>
 #include <vector>
 
+#include "file.hpp"
 #include "header.hpp"
 
 namespace kiln::format {
@@ -31,14 +30,10 @@ class Pack {
   std::vector<std::byte> binary(std::uint32_t blob) const;
 
  private:
-  struct CloseFile {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   void read_index();
   std::vector<std::byte> read(std::uint64_t offset, std::uint64_t size) const;
 
-  std::unique_ptr<std::FILE, CloseFile> file_;
+  File file_;
   std::span<const std::byte> memory_;
   std::uint64_t size_ = 0;
   Header header_{};

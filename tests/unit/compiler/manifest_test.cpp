@@ -126,6 +126,8 @@ TEST_F(Manifests, WhatIsPastALimitIsRefusedBeforeAnyVariantIsMade) {
   EXPECT_TRUE(mentions(with_keys("parameters", 1025, "1"), {"plain.toml:3:", "1024 keys"}));
   write_file("s/plain.toml", head + std::string(max_text_size, ' '));
   EXPECT_TRUE(mentions(refusal(""), {"limit of 16 MiB"}));
+  write_file("s/plain.toml", join(Words(200000, "a"), ".") + " = 1");
+  EXPECT_TRUE(mentions(refusal(""), {"over 1024 dots"}));
 }
 
 TEST_F(Manifests, ATableOfTheFirstVersionGivesItsRules) {
