@@ -1,28 +1,7 @@
 // How plans reach the driver: order, events, workspace, and failures of the driver and of the heap.
-#include <cstdlib>
-
 #include "fake_blas.hpp"
+#include "heap.hpp"
 #include "workspace.hpp"
-
-namespace {
-kiln::test::Counter allocations, live_allocations, allocations_to_failure;
-}  // namespace
-
-#pragma GCC visibility push(default)
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  if (!kiln::test::inside_driver) {
-    allocations.add(1);
-    if (allocations_to_failure > 0 && allocations_to_failure.add(-1) == 0) throw std::bad_alloc();
-  }
-  live_allocations.add(1);
-  return std::malloc(size);
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept {
-  if (memory) live_allocations.add(-1);
-  std::free(memory);
-}
-void operator delete(void* memory, std::size_t) noexcept { operator delete(memory); }
-#pragma GCC visibility pop
 
 namespace kiln::test {
 namespace {
@@ -194,28 +173,17 @@ class Faults : public FakeBlas {
     return status;
   }
 
-  // Fails the first step, then the second, and so on until a session needs no more steps than that.
   void fail_each_step(Counter& steps_to_failure) {
     blas.reset();
     for (const bool in_order : {true, false}) {
-      int failures = 0;
-      for (long step = 1, unused = 0; unused == 0; ++step) {
-        const long objects = driver.live_objects, memory = live_allocations;
-        {
-          _cl_command_queue queue(in_order);
-          steps_to_failure.set(step);
-          const kiln_status status = session(&queue);
-          unused = steps_to_failure;
-          steps_to_failure.set(0);
-          failures += status != KILN_OK;
-          ASSERT_TRUE(status == KILN_OK || status == KILN_OUT_OF_MEMORY) << step << ": " << kiln_last_error()->message;
-          ASSERT_EQ(session(&queue), KILN_OK) << step << ": " << kiln_last_error()->message;
-          blas.reset();
-          ASSERT_EQ(queue.references, 1) << step;
-        }
-        ASSERT_EQ(driver.live_objects, objects) << step;
-        ASSERT_EQ(live_allocations, memory) << step;
-      }
+      const int failures = at_each_step(steps_to_failure, [&](const auto& disturbed) {
+        _cl_command_queue queue(in_order);
+        const int status = disturbed([&] { return session(&queue); });
+        EXPECT_TRUE(status == KILN_OK || status == KILN_OUT_OF_MEMORY) << kiln_last_error()->message;
+        EXPECT_EQ(session(&queue), KILN_OK) << kiln_last_error()->message;
+        blas.reset();
+        EXPECT_EQ(queue.references, 1);
+      });
       EXPECT_GT(failures, 20);
     }
   }

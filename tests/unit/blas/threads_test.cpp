@@ -3,7 +3,9 @@
 #include <latch>
 #include <thread>
 
+#include "compat/common/handles.hpp"
 #include "fake_blas.hpp"
+#include "support/files.hpp"
 
 namespace kiln::test {
 namespace {
@@ -42,6 +44,28 @@ TEST_F(Threads, SixteenShareAHandleAndNeverWorkspace) {
   check(unordered);
   std::ranges::for_each(own, check);
   EXPECT_EQ(std::ranges::count_if(launches, [](const auto& tag) { return tag.second == 2; }), count * calls);
+}
+
+// There are more contexts than the table holds, so handles are dropped while calls use them.
+TEST_F(Threads, SixteenShareTheDropInsTableOfContexts) {
+  const compiler::TemporaryFolder folder;
+  compiler::write_file(folder / "steps.kiln", {reinterpret_cast<const char*>(pack.data()), pack.size()});
+  setenv("KILN_PACK_PATH", folder.path().c_str(), 1);
+  std::array<_cl_context, 20> contexts;
+  std::array<std::jthread, 16> threads;
+  for (std::size_t id = 0; id < threads.size(); ++id) {
+    threads[id] = std::jthread([&, id] {
+      for (std::size_t i = 0; i < 40; ++i) {
+        compat::Handle handle;
+        ASSERT_EQ(compat::find_handle(&contexts[(id + i) % contexts.size()], &device, handle), KILN_OK);
+        if (i == id) compat::drop_handles();
+        EXPECT_EQ(routine({handle.get(), {i % 2 ? &ordered : &unordered}}), KILN_OK);
+      }
+    });
+  }
+  threads = {};
+  compat::drop_handles();
+  for (const _cl_context& each : contexts) EXPECT_EQ(each.references, 1);
 }
 
 }  // namespace

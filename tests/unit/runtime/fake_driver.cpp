@@ -6,6 +6,7 @@
 
 namespace kiln::test {
 FakeDriver driver;
+_cl_device_id only_device;
 thread_local bool inside_driver = false;
 }  // namespace kiln::test
 
@@ -68,6 +69,7 @@ cl_int record(cl_command_queue queue, Command command, cl_uint wait_count, const
   for (cl_uint i = 0; i < wait_count; ++i) command.waits.push_back(waits[i]->serial);
   command.has_event = event != nullptr;
   command.serial = event ? (*event = new _cl_event)->serial : driver.serials.add(1);
+  if (driver.forgetful) return CL_SUCCESS;
   const std::lock_guard lock(queue->mutex);
   queue->commands.push_back(std::move(command));
   return CL_SUCCESS;
@@ -88,6 +90,30 @@ cl_int clReleaseEvent(cl_event event) { return release(event); }
 cl_int clReleaseProgram(cl_program program) { return release(program); }
 cl_int clReleaseKernel(cl_kernel kernel) { return release(kernel); }
 
+cl_int clGetPlatformIDs(cl_uint, cl_platform_id* platforms, cl_uint* count) {
+  if (platforms) *platforms = nullptr;
+  if (count) *count = 1;
+  return CL_SUCCESS;
+}
+
+cl_int clGetDeviceIDs(cl_platform_id, cl_device_type, cl_uint, cl_device_id* devices, cl_uint* count) {
+  if (devices) *devices = &only_device;
+  if (count) *count = 1;
+  return CL_SUCCESS;
+}
+
+cl_context clCreateContext(const cl_context_properties*, cl_uint, const cl_device_id*,
+                           void (*)(const char*, const void*, size_t, void*), void*, cl_int* error) {
+  return create(error, [] { return new _cl_context; });
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id, cl_command_queue_properties, cl_int* error) {
+  return create(error, [&] { return new _cl_command_queue(true, context); });
+}
+
+cl_int clFlush(cl_command_queue) { return CL_SUCCESS; }
+cl_int clFinish(cl_command_queue) { return CL_SUCCESS; }
+
 cl_int clGetPlatformInfo(cl_platform_id, cl_platform_info name, size_t room, void* to, size_t* size) {
   const Answer answer{room, to, size};
   return name == CL_PLATFORM_NAME ? answer("NVIDIA CUDA") : answer("OpenCL 3.0");
@@ -97,6 +123,8 @@ cl_int clGetDeviceInfo(cl_device_id, cl_device_info name, size_t room, void* to,
   const Answer answer{room, to, size};
   switch (name) {
     case CL_DEVICE_PLATFORM: return answer(cl_platform_id{});
+    case CL_DEVICE_TYPE: return answer(cl_device_type{CL_DEVICE_TYPE_GPU});
+    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer(cl_uint{1024});
     case CL_DEVICE_NAME: return answer("Fake GPU");
     case CL_DEVICE_VERSION: return answer("OpenCL 3.0");
     case CL_DRIVER_VERSION: return answer("580");
@@ -110,7 +138,9 @@ cl_int clGetDeviceInfo(cl_device_id, cl_device_info name, size_t room, void* to,
   }
 }
 
-cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info, size_t room, void* to, size_t* size) {
+cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t room, void* to, size_t* size) {
+  if (name == CL_QUEUE_CONTEXT) return Answer{room, to, size}(queue->context);
+  if (name == CL_QUEUE_DEVICE) return Answer{room, to, size}(&only_device);
   const cl_command_queue_properties properties = queue->in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
   return Answer{room, to, size}(properties);
 }
@@ -163,6 +193,7 @@ cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* error) {
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   driver.arguments_set.add(1);
   return unless_failing([&] {
+    if (driver.forgetful) return CL_SUCCESS;
     kernel->arguments.resize(std::max<std::size_t>(kernel->arguments.size(), index + 1));
     long& argument = kernel->arguments[index] = 0;
     if (value) std::memcpy(&argument, value, std::min(size, sizeof argument));
@@ -196,6 +227,20 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem, const void*, size_t, 
 cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void* color, const size_t*, const size_t*,
                           cl_uint wait_count, const cl_event* waits, cl_event* event) {
   return clEnqueueFillBuffer(queue, image, color, 1, 0, 1, wait_count, waits, event);
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem, cl_bool, size_t, size_t, const void*, cl_uint wait_count,
+                            const cl_event* waits, cl_event* event) {
+  return unless_failing([&] { return record(queue, {.name = "write"}, wait_count, waits, event); });
+}
+
+void* clEnqueueMapBuffer(cl_command_queue, cl_mem memory, cl_bool, cl_map_flags, size_t offset, size_t, cl_uint,
+                         const cl_event*, cl_event*, cl_int* error) {
+  return create(error, [&] { return memory->mapped.resize(memory->size), memory->mapped.data() + offset; });
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue, cl_mem, void*, cl_uint, const cl_event*, cl_event*) {
+  return CL_SUCCESS;
 }
 
 #pragma GCC visibility pop

@@ -37,6 +37,7 @@ class Counter {
 struct FakeDriver {
   Counter live_objects, live_bytes, serials;
   Counter buffers_made, programs_made, arguments_set;
+  Counter forgetful;         // unless zero, commands and arguments are not recorded, so any pack can be run
   Counter calls_to_failure;  // the call that takes this to zero fails
   Counter memory_limit;      // zero for none; like NVIDIA's, the driver notices only when a buffer is first used
 };
@@ -60,8 +61,9 @@ struct _cl_event : kiln::test::FakeObject {
 };
 
 struct _cl_command_queue : kiln::test::FakeObject {
-  explicit _cl_command_queue(bool ordered) : in_order(ordered) {}
+  explicit _cl_command_queue(bool ordered, cl_context owner = nullptr) : in_order(ordered), context(owner) {}
   const bool in_order;
+  cl_context context;
   std::mutex mutex;
   std::vector<kiln::test::Command> commands;
 };
@@ -75,6 +77,11 @@ struct _cl_mem : kiln::test::FakeObject {
   cl_context context;
   const long size;
   const cl_mem_object_type type;
+  std::vector<std::byte> mapped;
 };
 
 struct _cl_device_id {};
+
+namespace kiln::test {
+extern _cl_device_id only_device;
+}
