@@ -1,6 +1,7 @@
 // GEMM for CPUs, for small matrices and those with few rows: B is read where it lies, since packing it would cost more
 // than multiplying by it. A work-group is one work-item, and takes a run of tasks.
 #define B_SPACE __global
+#define B_AHEAD (128 / NUMBER_BYTES)
 #include "register_tile.h"
 
 #define BLOCK_VECTORS LESSER(768, KILN_LOCAL_MEMORY / (int)sizeof(Simd))

@@ -1,4 +1,5 @@
 // The inner loop of the CPU patterns, for one that has defined B_SPACE as the address space that it reads B from.
+// One that reads global memory also defines B_AHEAD, the distance at which to prefetch.
 //
 // The loop is real. A complex column of B is two real ones, whose sums are joined at the end.
 #ifndef KILN_REGISTER_TILE_H
@@ -33,6 +34,9 @@ INLINE int tile_rows(int left) { return left > ROWS && left <= 4 * LANES ? 2 * L
 
 // Adds the products for one k. `shape` counts the vectors of A and the columns of B, and must be a constant.
 INLINE void add_products(RealSums* sums, const Simd* a, Columns b, long k, Extent shape) {
+#ifdef B_AHEAD
+  prefetch_line(b.first + k * b.k_stride + B_AHEAD);
+#endif
   UNROLL
   for (int j = 0; j < shape.cols << IS_COMPLEX; ++j) {
     const Simd factor = ((const B_SPACE Real*)(b.first + b.offsets[j >> IS_COMPLEX] + k * b.k_stride))[j & IS_COMPLEX];
