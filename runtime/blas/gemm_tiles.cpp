@@ -12,7 +12,7 @@ struct Tile {
 };
 
 // Multiply-adds below which waking a second core costs more than it saves.
-constexpr double least_shared_work = 1 << 19;
+constexpr double least_shared_work = 1 << 20;
 // Packing an element costs about as much as this many multiply-adds.
 constexpr Index packing_cost = 16;
 // A band is about as tall as the running tiles are wide.

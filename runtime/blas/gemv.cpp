@@ -19,8 +19,6 @@ enum class Sharing { any, none, one_group_in_all };
 
 // Matrices up to these sizes gain less from a better division than a second launch costs.
 constexpr Index cpu_one_launch_bytes = 4 << 20, cpu_read_twice_bytes = 1 << 20, gpu_read_twice_bytes = 6 << 20;
-// The least that is worth a core.
-constexpr Index core_bytes = 256 << 10;
 
 struct Product {
   Scalar alpha;

@@ -10,9 +10,6 @@ namespace {
 
 constexpr Family ger_family{"ger", 1};
 
-// The least that is worth a core.
-constexpr Index core_bytes = 128 << 10;
-
 // A += alpha x y', and with a rank of two A += beta y x' too. The conjugation of x is that of whichever vector runs
 // along the rows, and the conjugation of y that of the other.
 struct RankUpdate {

@@ -2,7 +2,7 @@
 #include "masked.h"
 #include "task.h"
 
-enum { step_size = 64 / ELEMENT_BYTES, least_span = 65536 / ELEMENT_BYTES, unit_groups = 1 };
+enum { step_size = 64 / ELEMENT_BYTES, least_span = 262144 / ELEMENT_BYTES, unit_groups = 1 };
 
 // Which lanes of a Simd move.
 typedef enum { ALL, MASKED, FIRST } Access;
