@@ -1,7 +1,8 @@
 #include "support/words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <boost/algorithm/string.hpp>
 #include <cctype>
 #include <charconv>
 #include <numeric>
@@ -25,11 +26,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-std::string join(const Words& words, std::string_view separator) {
-  std::string joined;
-  for (const std::string& word : words) joined.append(&word == words.data() ? "" : separator).append(word);
-  return joined;
-}
+std::string join(const Words& words, std::string_view separator) { return fmt::to_string(fmt::join(words, separator)); }
 
 Words split(std::string_view text, char separator) {
   Words pieces;
@@ -41,26 +38,10 @@ Words split(std::string_view text, char separator) {
   return pieces;
 }
 
-std::string trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(blanks) + 1 - first));
-}
-
-std::string upper_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::toupper(letter); });
-  return text;
-}
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return text;
-}
-
-bool contains_in_any_case(const std::string& text, const std::string& part) {
-  return lower_case(text).find(lower_case(part)) != std::string::npos;
-}
+std::string trimmed(std::string_view text) { return boost::trim_copy(std::string(text)); }
+std::string upper_case(const std::string& text) { return boost::to_upper_copy(text); }
+std::string lower_case(const std::string& text) { return boost::to_lower_copy(text); }
+bool contains_in_any_case(const std::string& text, const std::string& part) { return boost::icontains(text, part); }
 
 bool is_word(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) || c == '_'; });

@@ -42,8 +42,8 @@ std::string join(const Words& words, std::string_view separator = ", ");
 // Trims each piece, and drops the empty ones.
 Words split(std::string_view text, char separator);
 std::string trimmed(std::string_view text);
-std::string upper_case(std::string text);
-std::string lower_case(std::string text);
+std::string upper_case(const std::string& text);
+std::string lower_case(const std::string& text);
 bool contains_in_any_case(const std::string& text, const std::string& part);
 // Whether it is one or more ASCII letters, digits and underscores.
 bool is_word(std::string_view text);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { kMostDevices = 32 };
+enum { most_devices = 32 };
 
 typedef struct Session {
   cl_device_id device;
@@ -32,14 +32,14 @@ static double now(void) {
 
 /* Opens the default packs on the first device of this type that one of them fits. */
 static int open_first(cl_device_type type, Session* session) {
-  cl_platform_id platforms[kMostDevices];
+  cl_platform_id platforms[most_devices];
   cl_uint platform_count = 0;
-  clGetPlatformIDs(kMostDevices, platforms, &platform_count);
-  for (cl_uint p = 0; p < platform_count && p < kMostDevices; ++p) {
-    cl_device_id devices[kMostDevices];
+  clGetPlatformIDs(most_devices, platforms, &platform_count);
+  for (cl_uint p = 0; p < platform_count && p < most_devices; ++p) {
+    cl_device_id devices[most_devices];
     cl_uint device_count = 0;
-    clGetDeviceIDs(platforms[p], type, kMostDevices, devices, &device_count);
-    for (cl_uint d = 0; d < device_count && d < kMostDevices; ++d) {
+    clGetDeviceIDs(platforms[p], type, most_devices, devices, &device_count);
+    for (cl_uint d = 0; d < device_count && d < most_devices; ++d) {
       session->device = devices[d];
       session->context = clCreateContext(NULL, 1, &devices[d], NULL, NULL, NULL);
       if (!session->context) continue;

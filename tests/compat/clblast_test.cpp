@@ -23,9 +23,7 @@ void expect_scal_works(Session& session) {
 }
 
 cl_uint references(const Session& session) {
-  cl_uint count = 0;
-  clGetContextInfo(session.device.context(), CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, nullptr);
-  return count;
+  return ask<cl_uint>(clGetContextInfo, session.device.context(), CL_CONTEXT_REFERENCE_COUNT);
 }
 
 // Makes the drop-in open a handle without enqueueing anything, so that the context's references change at once.

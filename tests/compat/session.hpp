@@ -23,8 +23,7 @@ struct Session {
   }
 
   std::vector<float> download(cl_mem buffer) const {
-    size_t bytes = 0;
-    check_opencl(clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr), "clGetMemObjectInfo");
+    const auto bytes = ask<size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE);
     std::vector<float> values(bytes / sizeof(float));
     check_opencl(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, values.data(), 0, nullptr, nullptr), "reading");
     return values;

@@ -80,8 +80,7 @@ Buffers call_held(const Trial& trial, Library& library, const Device& device, co
   cl_int progress = CL_QUEUED;
   if (done) {
     owned.emplace_back(done, clReleaseEvent);
-    check_opencl(clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, nullptr),
-                 "clGetEventInfo");
+    progress = ask<cl_int>(clGetEventInfo, done, CL_EVENT_COMMAND_EXECUTION_STATUS);
   }
   if (!gate.open()) throw Mismatch("the call waited on the host");
   check_opencl(clFlush(feeder.get()), "clFlush");

@@ -95,7 +95,7 @@ void Generator::draw_placement(Case& c, Kind kind) {
 
 // The flags decide what a leading dimension is, so this comes after them.
 void Generator::align(Case& c) {
-  constexpr Index kElements = 16;
+  constexpr Index elements = 16;
   c.offset = each({0, 0, 64});
   c.inc = {{1}};
   c.pad = c.gap = {{0}};
@@ -104,7 +104,7 @@ void Generator::align(Case& c) {
   }
   const auto shortfalls = [&](Index Operand::* stride) {
     PerOperand list;
-    for (const Operand& operand : operands_of(c)) list.values.push_back(-(operand.*stride) & (kElements - 1));
+    for (const Operand& operand : operands_of(c)) list.values.push_back(-(operand.*stride) & (elements - 1));
     return list;
   };
   if (c.routine->has_matrix()) c.pad = shortfalls(&Operand::ld);

@@ -28,7 +28,7 @@ po::options_description describe(Request& request) {
   po::options_description options("kiln-conformance [options] [case...]", 120);
   auto add = options.add_options();
   add("help", "show this");
-  add("device", po::value(&s.device), "gpu, cpu or text in its name; by default the first GPU, or else any");
+  add("device", po::value(&s.device), "gpu, cpu, a number or part of a name; by default the first GPU, or else any");
   add("pack", po::value(&s.pack), "a pack or a folder of them; by default those that Kiln finds");
   add("interface", po::value(&s.interface)->default_value("native"), "native, clblast, clblas, cblas or fortran");
   add("parts", po::value(&request.parts)->default_value("reported,routines,variants,lifetimes"),

@@ -27,8 +27,8 @@ void Report::attempt(const std::string& group, const std::string& label, const s
     ++failed_;
     if (++failures_[group] <= shown_) std::cout << "FAIL " << label << "  " << error.what() << '\n';
     // A kernel that faults on a GPU takes its context with it, and all later failures say nothing new.
-    constexpr Index kMostDriverFailures = 24;
-    if (!dynamic_cast<const Mismatch*>(&error) && ++driver_failures_ == kMostDriverFailures)
+    constexpr Index most_driver_failures = 24;
+    if (!dynamic_cast<const Mismatch*>(&error) && ++driver_failures_ == most_driver_failures)
       abandon("the driver fails");
   }
   running_.erase(std::this_thread::get_id());

@@ -12,11 +12,11 @@ namespace {
 
 // How many multiplications the reference may spend.
 Index effort_for(const Case& c, Index depth) {
-  constexpr Index kUsual = 300'000, kMost = 10'000'000;
+  constexpr Index usual = 300'000, most = 10'000'000;
   // Two worst errors compare fairly only over many outputs.
-  if (c.rival) return kMost / 3;
+  if (c.rival) return most / 3;
   const Index share = c.routine->has_matrix() ? c.m * c.n * std::max(c.k, std::min(c.m, c.n)) * c.batch / 100 : 0;
-  return std::min(kMost, std::max(kUsual * depth, share));
+  return std::min(most, std::max(usual * depth, share));
 }
 
 }  // namespace

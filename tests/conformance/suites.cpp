@@ -9,10 +9,10 @@ namespace kiln::test {
 namespace {
 
 // One round of each routine. A kind that is listed twice is drawn twice.
-constexpr std::array kRound = {Kind::plain,    Kind::plain,    Kind::full,    Kind::aligned, Kind::deep,
-                               Kind::empty,    Kind::unread,   Kind::unread,  Kind::special, Kind::special,
-                               Kind::integers, Kind::identity, Kind::extreme, Kind::extreme, Kind::twice,
-                               Kind::ordered,  Kind::refused,  Kind::starved, Kind::distant};
+constexpr std::array round_of_kinds = {Kind::plain,    Kind::plain,    Kind::full,    Kind::aligned, Kind::deep,
+                                       Kind::empty,    Kind::unread,   Kind::unread,  Kind::special, Kind::special,
+                                       Kind::integers, Kind::identity, Kind::extreme, Kind::extreme, Kind::twice,
+                                       Kind::ordered,  Kind::refused,  Kind::starved, Kind::distant};
 
 void check_routine(Session& session, TypedRoutine typed, Library& library) {
   const auto [routine, dtype] = typed;
@@ -20,7 +20,7 @@ void check_routine(Session& session, TypedRoutine typed, Library& library) {
   Generator generator(session.seed_for(routine->name(dtype)), settings.largest);
   for (Index round = 0; round < settings.depth; ++round) {
     for (const Case& c : generator.every_form(*routine, dtype)) session.check(c, library);
-    for (const Kind kind : kRound) {
+    for (const Kind kind : round_of_kinds) {
       if (const auto c = generator.draw(*routine, dtype, kind)) session.check(*c, library);
     }
   }
@@ -41,9 +41,9 @@ void check_some(Session& session, Library& library, const Device& device, const 
 
 void check_shared_handle(Session& session, const Device& device) {
   const Native shared(device, session.settings().pack);
-  constexpr int kThreads = 6;
-  std::array<std::future<void>, kThreads> threads;
-  for (int i = 0; i < kThreads; ++i) {
+  constexpr int thread_count = 6;
+  std::array<std::future<void>, thread_count> threads;
+  for (int i = 0; i < thread_count; ++i) {
     threads[i] = std::async(std::launch::async, [&, i] {
       Native library(device, shared);
       check_some(session, library, device, "thread" + std::to_string(i));

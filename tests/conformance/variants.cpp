@@ -6,10 +6,10 @@
 namespace kiln::test {
 namespace {
 
-constexpr std::array kRound = {Kind::plain,   Kind::plain,    Kind::full,     Kind::full,    Kind::aligned,
-                               Kind::aligned, Kind::deep,     Kind::deep,     Kind::unread,  Kind::special,
-                               Kind::special, Kind::integers, Kind::identity, Kind::extreme, Kind::extreme,
-                               Kind::twice,   Kind::starved,  Kind::distant};
+constexpr std::array round_of_kinds = {Kind::plain,   Kind::plain,    Kind::full,     Kind::full,    Kind::aligned,
+                                       Kind::aligned, Kind::deep,     Kind::deep,     Kind::unread,  Kind::special,
+                                       Kind::special, Kind::integers, Kind::identity, Kind::extreme, Kind::extreme,
+                                       Kind::twice,   Kind::starved,  Kind::distant};
 
 // A handle of its own that prefers one variant, so that only its own calls can have loaded that.
 class Forced {
@@ -40,19 +40,20 @@ class Forced {
 
 // The chosen routines in the dtype that the variant's name states, or in all if it states none.
 std::vector<TypedRoutine> routines_for(const Session& session, const std::string& variant) {
-  static const std::map<std::string, kiln_dtype> kDtypes = {{"f32", KILN_F32}, {"f64", KILN_F64}, {"c32", KILN_C32},
-                                                            {"c64", KILN_C64}, {"f16", KILN_F16}, {"bf16", KILN_BF16}};
+  static const std::map<std::string, kiln_dtype> known_dtypes = {{"f32", KILN_F32}, {"f64", KILN_F64},
+                                                                 {"c32", KILN_C32}, {"c64", KILN_C64},
+                                                                 {"f16", KILN_F16}, {"bf16", KILN_BF16}};
   std::vector<TypedRoutine> list = session.chosen();
   for (const std::string& word : split(variant, '.')) {
-    if (kDtypes.contains(word))
-      std::erase_if(list, [&](TypedRoutine typed) { return typed.dtype != kDtypes.at(word); });
+    if (known_dtypes.contains(word))
+      std::erase_if(list, [&](TypedRoutine typed) { return typed.dtype != known_dtypes.at(word); });
   }
   return list;
 }
 
 std::optional<Case> find_case(Forced& forced, Generator& generator, TypedRoutine typed, Kind kind) {
-  constexpr int kAttempts = 24;
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+  constexpr int attempts = 24;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
     auto c = generator.draw(*typed.routine, typed.dtype, kind);
     if (!c || forced.is_reached_by(*c)) return c;
   }
@@ -74,8 +75,8 @@ std::vector<Case> find_examples(Forced& forced, Generator& generator, const std:
 
 // A fresh case where one reaches the variant, and else an example's shape with new data.
 void check_kind(Forced& forced, Generator& generator, const std::vector<Case>& examples, Kind kind) {
-  constexpr int kTurns = 4;
-  for (int turn = 0; turn < kTurns; ++turn) {
+  constexpr int turns = 4;
+  for (int turn = 0; turn < turns; ++turn) {
     const Case example = generator.random().pick(examples);
     auto c = find_case(forced, generator, {example.routine, example.dtype}, kind);
     if (!c) c = generator.recast(example, kind);
@@ -91,8 +92,8 @@ void check_variant(Session& session, const std::string& name) {
   Generator generator(session.seed_for(name), settings.largest);
   std::vector<Case> examples = find_examples(forced, generator, candidates);
   // Planners ask for some forms only when a matrix outgrows the caches.
-  constexpr Index kLongestSide = 8000;
-  for (Index largest = 2 * settings.largest; examples.empty() && largest <= kLongestSide; largest *= 2) {
+  constexpr Index longest_side = 8000;
+  for (Index largest = 2 * settings.largest; examples.empty() && largest <= longest_side; largest *= 2) {
     Generator larger(session.seed_for(name), largest);
     examples = find_examples(forced, larger, candidates);
   }
@@ -105,7 +106,7 @@ void check_variant(Session& session, const std::string& name) {
     }
   }
   for (Index round = 0; round < settings.depth && !examples.empty(); ++round) {
-    for (const Kind kind : kRound) check_kind(forced, generator, examples, kind);
+    for (const Kind kind : round_of_kinds) check_kind(forced, generator, examples, kind);
   }
   // A run of only some routines cannot reach everything.
   if (settings.routines == "*" || !examples.empty()) forced.require_that_it_ran();

@@ -47,8 +47,8 @@ void DeviceMemory::copy(const Buffer& from, const Buffer& to, std::size_t offset
 void DeviceMemory::finish() { check_opencl(clFinish(queue()), "clFinish"); }
 
 Buffer HostMemory::allocate(std::size_t size) {
-  static constexpr std::align_val_t kAlignment{128};  // as PoCL aligns its buffers
-  return {operator new(size, kAlignment), [](void* memory) { operator delete(memory, kAlignment); }};
+  static constexpr std::align_val_t alignment{128};  // as PoCL aligns its buffers
+  return {operator new(size, alignment), [](void* memory) { operator delete(memory, alignment); }};
 }
 
 void HostMemory::write(const Buffer& to, std::size_t offset, const void* from, std::size_t size) {

@@ -29,7 +29,7 @@ std::uint16_t to_bf16(float value) {
 }  // namespace
 
 const Dtype& about(kiln_dtype dtype) {
-  static constexpr std::array<Dtype, 8> kDtypes = {{
+  static constexpr std::array<Dtype, 8> known_dtypes = {{
       {'s', 4, KILN_F32, KILN_F32, 24, -126, 128},
       {'d', 8, KILN_F64, KILN_F64, 53, -1022, 1024},
       {'c', 8, KILN_F32, KILN_C32, 24, -126, 128},
@@ -39,7 +39,7 @@ const Dtype& about(kiln_dtype dtype) {
       {'u', 4, KILN_U32, KILN_U32, 32, 0, 32},
       {'l', 8, KILN_U64, KILN_U64, 64, 0, 64},
   }};
-  return kDtypes[dtype];
+  return known_dtypes[dtype];
 }
 
 Number load(kiln_dtype dtype, const void* from) {
@@ -76,15 +76,15 @@ Number rounded(kiln_dtype dtype, Number value) {
 }
 
 void store_guard(kiln_dtype dtype, void* to) {
-  constexpr std::uint32_t kFloat = 0x7fa5a5a5;
-  constexpr std::uint64_t kDouble = 0x7ff5a5a5a5a5a5a5;
+  constexpr std::uint32_t float_guard = 0x7fa5a5a5;
+  constexpr std::uint64_t double_guard = 0x7ff5a5a5a5a5a5a5;
   switch (dtype) {
     case KILN_F32:
-    case KILN_U32: return write(kFloat, to);
+    case KILN_U32: return write(float_guard, to);
     case KILN_F64:
-    case KILN_U64: return write(kDouble, to);
-    case KILN_C32: return write(std::array{kFloat, kFloat}, to);
-    case KILN_C64: return write(std::array{kDouble, kDouble}, to);
+    case KILN_U64: return write(double_guard, to);
+    case KILN_C32: return write(std::array{float_guard, float_guard}, to);
+    case KILN_C64: return write(std::array{double_guard, double_guard}, to);
     case KILN_F16: return write(std::uint16_t{0x7da5}, to);
     case KILN_BF16: return write(std::uint16_t{0x7fa5}, to);
   }

@@ -9,8 +9,8 @@
 namespace kiln::test {
 namespace {
 
-const std::vector<std::string> kDataNames = split("uniform positive wide integers identity special peak steady", ' ');
-const std::vector<std::string> kOrderNames = split("plain twice held unordered", ' ');
+const std::vector<std::string> data_names = split("uniform positive wide integers identity special peak steady", ' ');
+const std::vector<std::string> order_names = split("plain twice held unordered", ' ');
 
 // Calls `visit` with each option's name and its member of Case.
 template <class Visit>
@@ -40,8 +40,8 @@ void for_each_option(const Visit& visit) {
 
 std::string show(Index value) { return std::to_string(value); }
 std::string show(Number value) { return to_text(value); }
-std::string show(Data value) { return kDataNames[static_cast<int>(value)]; }
-std::string show(Order value) { return kOrderNames[static_cast<int>(value)]; }
+std::string show(Data value) { return data_names[static_cast<int>(value)]; }
+std::string show(Order value) { return order_names[static_cast<int>(value)]; }
 
 std::string show(double value) {
   std::array<char, 32> text{};
@@ -79,8 +79,8 @@ int read_name(const std::string& text, const std::vector<std::string>& names) {
 void read(const std::string& text, Index& value) { value = read_list<Index>(text).front(); }
 void read(const std::string& text, PerOperand& list) { list.values = read_list<Index>(text); }
 void read(const std::string& text, std::vector<double>& list) { list = read_list<double>(text); }
-void read(const std::string& text, Data& value) { value = static_cast<Data>(read_name(text, kDataNames)); }
-void read(const std::string& text, Order& value) { value = static_cast<Order>(read_name(text, kOrderNames)); }
+void read(const std::string& text, Data& value) { value = static_cast<Data>(read_name(text, data_names)); }
+void read(const std::string& text, Order& value) { value = static_cast<Order>(read_name(text, order_names)); }
 
 void read(const std::string& text, Number& value) {
   const auto parts = read_list<double>(text);
@@ -159,16 +159,16 @@ Number Case::alpha_of(Index item) const { return vary ? alpha * std::array{1., -
 Number Case::beta_of(Index item) const { return vary ? beta * std::array{1., 0., -1., 2.}[item % 4] : beta; }
 
 char& flag_field(Case& c, const Parameter& parameter) {
-  static const std::map<std::string, char Case::*> kFields = {{"side", &Case::side},     {"uplo", &Case::uplo},
+  static const std::map<std::string, char Case::*> members = {{"side", &Case::side},     {"uplo", &Case::uplo},
                                                               {"transa", &Case::transa}, {"transb", &Case::transb},
                                                               {"diag", &Case::diag},     {"mode", &Case::mode}};
-  return c.*kFields.at(parameter.name);
+  return c.*members.at(parameter.name);
 }
 
 std::vector<Index*> size_fields(Case& c, const Parameter& parameter) {
-  static const std::map<std::string, Index Case::*> kFields = {
+  static const std::map<std::string, Index Case::*> members = {
       {"m", &Case::m}, {"n", &Case::n}, {"k", &Case::k}, {"kl", &Case::kl}, {"ku", &Case::ku}};
-  if (parameter.name != "window") return {&(c.*kFields.at(parameter.name))};
+  if (parameter.name != "window") return {&(c.*members.at(parameter.name))};
   std::vector<Index*> fields = {&c.window.channels};
   for (Index* pair : {c.window.image, c.window.kernel, c.window.padding, c.window.stride, c.window.dilation}) {
     fields.push_back(pair);

@@ -8,10 +8,10 @@ namespace kiln::test {
 namespace {
 
 // A prime, so that no leading dimension and no overflow of an index lands on the same values.
-constexpr Index kPeriod = 524287;
-constexpr Index kLargestGuarded = Index{1} << 24;
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-constexpr double kInf = std::numeric_limits<double>::infinity();
+constexpr Index longest_period = 524287;
+constexpr Index largest_guarded = Index{1} << 24;
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 class Filler {
  public:
@@ -28,8 +28,8 @@ class Filler {
   }
 
   Contents make(bool guarded) {
-    guarded = guarded && operand_.count <= kLargestGuarded;
-    const Index period = guarded ? operand_.count : std::min(operand_.count, kPeriod);
+    guarded = guarded && operand_.count <= largest_guarded;
+    const Index period = guarded ? operand_.count : std::min(operand_.count, longest_period);
     Contents contents(operand_.dtype, operand_.count, period);
     if (guarded) {
       operand_.for_each([&](Index item, Index row, Index col) {
@@ -84,11 +84,11 @@ class Filler {
       const double real = random_.pick({-1., 1.}) * (1 + random_.fraction()) / 2;
       drawn = scaled({real, random_.fraction() - 0.5});
     }
-    if (operand_.flags & KILN_UNIT_DIAGONAL && guarded) return {kNan, kNan};
+    if (operand_.flags & KILN_UNIT_DIAGONAL && guarded) return {not_a_number, not_a_number};
     if (!(operand_.flags & KILN_HERMITIAN)) return drawn;
     // An update that changes nothing may leave the imaginary part as it is.
     const bool idle = operand_.written && (case_.alpha == 0. || case_.k == 0);
-    return {drawn.real(), guarded && !idle ? kNan : 0};
+    return {drawn.real(), guarded && !idle ? not_a_number : 0};
   }
 
   void finish_item(Contents& contents, Index item, bool guarded) {
@@ -111,7 +111,8 @@ class Filler {
     const Range rows = operand_.stored_rows(col);
     const Index row = place(rows.first, rows.end - 1);
     // Dividing by Inf gives zeros, which reference BLAS may then skip.
-    const double special = strong_diagonal_ && row == col ? kNan : random_.pick({kNan, kInf, -kInf});
+    const double special =
+        strong_diagonal_ && row == col ? not_a_number : random_.pick({not_a_number, infinity, -infinity});
     const bool imaginary = is_complex(operand_.dtype) && row != col && random_.one_in(2);
     contents.set(operand_.position(item, row, col), imaginary ? Number(1, special) : Number(special, row != col));
   }

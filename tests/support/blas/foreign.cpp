@@ -140,18 +140,18 @@ void Foreign::add_addressed(const Site& site, std::size_t operand) {
 
 std::unique_ptr<Library> open_kiln(const std::string& interface, const Device& device, const std::string& pack) {
   if (interface == "native") return std::make_unique<Native>(device, pack);
-  static const std::map<std::string, std::string> kFiles = {{"clblast", "libclblast.so.1"},
-                                                            {"clblas", "libclBLAS.so.2"},
-                                                            {"cblas", "libblas.so.3"},
-                                                            {"fortran", "libblas.so.3"}};
-  if (!kFiles.contains(interface)) throw std::invalid_argument("no interface is called " + interface);
+  static const std::map<std::string, std::string> files = {{"clblast", "libclblast.so.1"},
+                                                           {"clblas", "libclBLAS.so.2"},
+                                                           {"cblas", "libblas.so.3"},
+                                                           {"fortran", "libblas.so.3"}};
+  if (!files.contains(interface)) throw std::invalid_argument("no interface is called " + interface);
   if (!pack.empty()) setenv("KILN_PACK_PATH", pack.c_str(), 1);
   setenv("KILN_DEVICE", device.name().c_str(), 1);
   // By its full path, since the system's library has the same name.
   const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  const auto library = SharedLibrary::open(prefix / "lib/kiln/compat" / kFiles.at(interface));
+  const auto library = SharedLibrary::open(prefix / "lib/kiln/compat" / files.at(interface));
   if (!library) throw std::runtime_error(dlerror());
-  if (!is_kiln(*library)) throw std::runtime_error(kFiles.at(interface) + " is not Kiln's");
+  if (!is_kiln(*library)) throw std::runtime_error(files.at(interface) + " is not Kiln's");
   return open_interface(interface, *library, device);
 }
 

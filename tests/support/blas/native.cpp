@@ -5,7 +5,7 @@
 namespace kiln::test {
 namespace {
 
-constexpr std::size_t kDefaultWorkspace = std::size_t{512} << 20;
+constexpr std::size_t default_workspace = std::size_t{512} << 20;
 
 thread_local std::set<const kiln_variant*>* recording = nullptr;
 
@@ -136,7 +136,7 @@ Native::Native(const Device& device, const std::string& pack) : memory_(device) 
 }
 
 void Native::limit_workspace(const Case& c) {
-  if (c.workspace != limit_) kiln_blas_limit_workspace(blas_.get(), c.workspace < 0 ? kDefaultWorkspace : c.workspace);
+  if (c.workspace != limit_) kiln_blas_limit_workspace(blas_.get(), c.workspace < 0 ? default_workspace : c.workspace);
   limit_ = c.workspace;
 }
 
@@ -145,7 +145,7 @@ std::size_t Native::workspace_needed(const Case& c) {
   std::size_t size = 0;
   const int status = NativeCall(c, {}, {blas_.get(), {memory_.queue()}, nullptr, &size})();
   if (status != KILN_OK) throw Mismatch("asking for the workspace failed: " + explain(status));
-  if (size > (c.workspace < 0 ? kDefaultWorkspace : c.workspace)) {
+  if (size > (c.workspace < 0 ? default_workspace : c.workspace)) {
     throw Mismatch("it asks for " + std::to_string(size) + " bytes of workspace");
   }
   return size;
@@ -188,8 +188,8 @@ std::set<const kiln_variant*> Native::selections(const Case& c) {
 // Stands between the planners and the loader. That tells the tests which cases can reach which variant, with no list
 // of families here to keep in step with the library.
 kiln_status kiln_select(kiln_library* library, const kiln_problem* problem, size_t skip, const kiln_variant** variant) {
-  static const auto kLoaders = reinterpret_cast<decltype(&kiln_select)>(dlsym(RTLD_NEXT, "kiln_select"));
-  const kiln_status status = kLoaders(library, problem, skip, variant);
+  static const auto loaders = reinterpret_cast<decltype(&kiln_select)>(dlsym(RTLD_NEXT, "kiln_select"));
+  const kiln_status status = loaders(library, problem, skip, variant);
   if (kiln::test::recording && status == KILN_OK) kiln::test::recording->insert(*variant);
   return status;
 }

@@ -114,9 +114,9 @@ void check_product(Judge& judge, Number alpha, Number beta) {
     result = result.transposed();
   }
 
-  constexpr Index kCostOfOutput = 32;
+  constexpr Index cost_of_output = 32;
   const Index depth = formula.terms[0].left.cols();
-  const Index outputs = std::max<Index>(1, judge.effort() / (depth * std::ssize(formula.terms) + kCostOfOutput));
+  const Index outputs = std::max<Index>(1, judge.effort() / (depth * std::ssize(formula.terms) + cost_of_output));
   const auto rows = judge.sample(result.rows(), std::max<Index>(std::sqrt(outputs), outputs / result.cols()));
   const auto cols = judge.sample(result.cols(), outputs / std::ssize(rows));
 

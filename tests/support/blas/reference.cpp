@@ -7,7 +7,7 @@
 namespace kiln::test {
 namespace {
 
-constexpr Index kCostOfElement = 32;
+constexpr Index cost_of_element = 32;
 
 Sum just(Wide value) { return Sum().add(value); }
 
@@ -64,7 +64,7 @@ void check_elementwise(Judge& judge, Number alpha, Number beta) {
   }
   std::array<Number, 3> old;
   std::array<Sum, 3> updated;
-  for (const Index i : judge.sample(c.n, judge.effort() / kCostOfElement)) {
+  for (const Index i : judge.sample(c.n, judge.effort() / cost_of_element)) {
     for (std::size_t v = 0; v < before.size(); ++v) {
       const Operand& operand = *before[v].operand;
       old[v] = operand.written && operand.inc == 0 && i > 0 ? Number(updated[v].value) : before[v](i);
@@ -164,7 +164,7 @@ void check_rotmg(const Judge& judge) {
 
 void check_omatcopy(Judge& judge, Number alpha) {
   const View a = judge.before('a'), b = judge.after('b');
-  const auto side = static_cast<Index>(std::sqrt(judge.effort() / kCostOfElement));
+  const auto side = static_cast<Index>(std::sqrt(judge.effort() / cost_of_element));
   const auto rows = judge.sample(b.rows(), side);
   for (const Index col : judge.sample(b.cols(), side)) {
     for (const Index row : rows) judge.expect(b, row, col, alpha == 0. ? Sum() : Sum().add(alpha, a(row, col)));
@@ -200,7 +200,7 @@ class Patches {
 void check_im2col(Judge& judge) {
   const Patches patches(judge.problem());
   const View image = judge.before('a'), columns = judge.after('b');
-  for (const Index i : judge.sample(columns.rows(), judge.effort() / kCostOfElement)) {
+  for (const Index i : judge.sample(columns.rows(), judge.effort() / cost_of_element)) {
     const Index pixel = patches.pixel(i / patches.places(), i % patches.places());
     judge.expect(columns, i, 0, just(pixel < 0 ? 0 : image(pixel)));
   }
@@ -209,7 +209,7 @@ void check_im2col(Judge& judge) {
 void check_col2im(Judge& judge) {
   const Patches patches(judge.problem());
   const View columns = judge.before('a'), old = judge.before('b'), image = judge.after('b');
-  const Index cost = kCostOfElement * patches.area() * patches.places() + 1;
+  const Index cost = cost_of_element * patches.area() * patches.places() + 1;
   for (const Index channel : judge.sample(judge.problem().window.channels, judge.effort() / cost)) {
     const Index first = channel * patches.channel_pixels();
     std::vector<Sum> sums(patches.channel_pixels());
@@ -227,7 +227,7 @@ void check_convgemm(Judge& judge) {
   const Case& c = judge.problem();
   const Patches patches(c);
   const View images = judge.before('a'), kernels = judge.before('b'), results = judge.after('c');
-  for (const Index i : judge.sample(results.rows(), judge.effort() / (8 * patches.taps() + kCostOfElement))) {
+  for (const Index i : judge.sample(results.rows(), judge.effort() / (8 * patches.taps() + cost_of_element))) {
     const Index kernel = i / patches.places() % c.m, image = i / patches.places() / c.m;
     Sum sum;
     for (Index tap = 0; tap < patches.taps(); ++tap) {
@@ -261,7 +261,7 @@ void check_item(Judge& judge, Number alpha, Number beta) {
 void check_outputs(Judge& judge) {
   const Case& c = judge.problem();
   const Index effort = judge.effort();
-  const auto items = judge.sample(c.batch, effort / (c.m * c.n * (c.k + kCostOfElement) + 1));
+  const auto items = judge.sample(c.batch, effort / (c.m * c.n * (c.k + cost_of_element) + 1));
   for (const Index item : items) {
     judge.start_item(item, effort / std::ssize(items));
     check_item(judge, c.alpha_of(item), c.beta_of(item));

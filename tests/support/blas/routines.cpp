@@ -9,8 +9,8 @@ namespace {
 
 // An operand is NAME:SHAPE, then + if it is updated or = if it is only written. A scalar that ends in ' is real.
 Parameter parse_parameter(const std::string& word) {
-  static const std::set<std::string> kFlags = {"side", "uplo", "transa", "transb", "diag", "mode"};
-  if (kFlags.contains(word)) return {Parameter::flag, word};
+  static const std::set<std::string> flags = {"side", "uplo", "transa", "transb", "diag", "mode"};
+  if (flags.contains(word)) return {Parameter::flag, word};
   if (word.starts_with("alpha") || word.starts_with("beta")) {
     return {.kind = Parameter::scalar, .name = word.substr(0, word.find('\'')), .real = word.ends_with('\'')};
   }
@@ -29,8 +29,8 @@ std::vector<Parameter> takes(const char* signature) {
 
 std::vector<Routine> make_routines() {
   using enum Operation;
-  constexpr std::string_view kAll = "sdczhb", kReal = "sdhb", kComplex = "cz";
-  constexpr unsigned kSy = KILN_SYMMETRIC, kHe = KILN_HERMITIAN, kBand = KILN_BANDED, kPacked = KILN_PACKED;
+  constexpr std::string_view all_dtypes = "sdczhb", real_dtypes = "sdhb", complex_dtypes = "cz";
+  constexpr unsigned symmetric = KILN_SYMMETRIC, hermitian = KILN_HERMITIAN, banded = KILN_BANDED, packed = KILN_PACKED;
   const auto reduction = takes("n r:1= x:n");
   const auto inner = takes("n r:1= x:n y:n");
   const auto update = takes("n alpha x:n y:n+");
@@ -45,74 +45,74 @@ std::vector<Routine> make_routines() {
   const auto symmetric_mm = takes("side uplo m n alpha a:oo b:mn beta c:mn+");
   const auto triangular_m = takes("side uplo transa diag m n alpha a:oo b:mn+");
   return {
-      {"?rotg", kAll, rotg, takes("a:1+ b:1+ c:1= s:1=")},
-      {"?rotmg", kReal, rotmg, takes("a:1+ b:1+ x:1+ y:1 r:5=")},
-      {"?%rot", kAll, rot, takes("n x:n+ y:n+ alpha' beta'")},
-      {"?rotm", kReal, rotm, takes("n x:n+ y:n+ r:5")},
-      {"?swap", kAll, swap, takes("n x:n+ y:n+")},
-      {"?scal", kAll, scal, takes("n alpha x:n+")},
-      {"?%scal", kComplex, scal_real, takes("n alpha' x:n+")},
-      {"?copy", kAll, copy, takes("n x:n y:n=")},
-      {"?axpy", kAll, axpy, update},
-      {"?axpyBatched", kAll, axpy, update, 0, Batching::listed},
-      {"?had", kAll, had, takes("n alpha x:n y:n beta z:n+")},
-      {"?dot", kReal, dot, inner},
-      {"?dotu", kComplex, dot, inner},
-      {"?dotc", kComplex, dot, inner, KILN_CONJUGATE},
+      {"?rotg", all_dtypes, rotg, takes("a:1+ b:1+ c:1= s:1=")},
+      {"?rotmg", real_dtypes, rotmg, takes("a:1+ b:1+ x:1+ y:1 r:5=")},
+      {"?%rot", all_dtypes, rot, takes("n x:n+ y:n+ alpha' beta'")},
+      {"?rotm", real_dtypes, rotm, takes("n x:n+ y:n+ r:5")},
+      {"?swap", all_dtypes, swap, takes("n x:n+ y:n+")},
+      {"?scal", all_dtypes, scal, takes("n alpha x:n+")},
+      {"?%scal", complex_dtypes, scal_real, takes("n alpha' x:n+")},
+      {"?copy", all_dtypes, copy, takes("n x:n y:n=")},
+      {"?axpy", all_dtypes, axpy, update},
+      {"?axpyBatched", all_dtypes, axpy, update, 0, Batching::listed},
+      {"?had", all_dtypes, had, takes("n alpha x:n y:n beta z:n+")},
+      {"?dot", real_dtypes, dot, inner},
+      {"?dotu", complex_dtypes, dot, inner},
+      {"?dotc", complex_dtypes, dot, inner, KILN_CONJUGATE},
       {"sdsdot", "s", sdsdot, takes("n r:1= alpha x:n y:n")},
       {"dsdot", "s", dsdot, inner},
-      {"%?nrm2", kAll, nrm2, reduction},
-      {"%?asum", kAll, asum, reduction},
-      {"%?sum", kAll, sum, reduction},
-      {"i?amax", kAll, find, reduction, 0, Batching::none, KILN_AMAX},
-      {"i?amin", kAll, find, reduction, 0, Batching::none, KILN_AMIN},
-      {"i?max", kAll, find, reduction, 0, Batching::none, KILN_MAX},
-      {"i?min", kAll, find, reduction, 0, Batching::none, KILN_MIN},
+      {"%?nrm2", all_dtypes, nrm2, reduction},
+      {"%?asum", all_dtypes, asum, reduction},
+      {"%?sum", all_dtypes, sum, reduction},
+      {"i?amax", all_dtypes, find, reduction, 0, Batching::none, KILN_AMAX},
+      {"i?amin", all_dtypes, find, reduction, 0, Batching::none, KILN_AMIN},
+      {"i?max", all_dtypes, find, reduction, 0, Batching::none, KILN_MAX},
+      {"i?min", all_dtypes, find, reduction, 0, Batching::none, KILN_MIN},
 
-      {"?gemv", kAll, gemv, takes("transa m n alpha a:pq x:q beta y:p+")},
-      {"?gbmv", kAll, gemv, takes("transa m n kl ku alpha a:pq x:q beta y:p+"), kBand},
-      {"?symv", kReal, gemv, symmetric_mv, kSy},
-      {"?sbmv", kReal, gemv, symmetric_band_mv, kSy | kBand},
-      {"?spmv", kReal, gemv, symmetric_mv, kSy | kPacked},
-      {"?hemv", kComplex, gemv, symmetric_mv, kHe},
-      {"?hbmv", kComplex, gemv, symmetric_band_mv, kHe | kBand},
-      {"?hpmv", kComplex, gemv, symmetric_mv, kHe | kPacked},
-      {"?trmv", kAll, trmv, triangular_v},
-      {"?tbmv", kAll, trmv, triangular_band_v, kBand},
-      {"?tpmv", kAll, trmv, triangular_v, kPacked},
-      {"?trsv", kAll, trsv, triangular_v},
-      {"?tbsv", kAll, trsv, triangular_band_v, kBand},
-      {"?tpsv", kAll, trsv, triangular_v, kPacked},
-      {"?ger", kReal, ger, outer},
-      {"?geru", kComplex, ger, outer},
-      {"?gerc", kComplex, ger, outer, KILN_CONJUGATE},
-      {"?syr", kReal, ger, rank_1, kSy},
-      {"?spr", kReal, ger, rank_1, kSy | kPacked},
-      {"?her", kComplex, ger, rank_1, kHe},
-      {"?hpr", kComplex, ger, rank_1, kHe | kPacked},
-      {"?syr2", kReal, syr2, rank_2, kSy},
-      {"?spr2", kReal, syr2, rank_2, kSy | kPacked},
-      {"?her2", kComplex, syr2, rank_2, kHe},
-      {"?hpr2", kComplex, syr2, rank_2, kHe | kPacked},
+      {"?gemv", all_dtypes, gemv, takes("transa m n alpha a:pq x:q beta y:p+")},
+      {"?gbmv", all_dtypes, gemv, takes("transa m n kl ku alpha a:pq x:q beta y:p+"), banded},
+      {"?symv", real_dtypes, gemv, symmetric_mv, symmetric},
+      {"?sbmv", real_dtypes, gemv, symmetric_band_mv, symmetric | banded},
+      {"?spmv", real_dtypes, gemv, symmetric_mv, symmetric | packed},
+      {"?hemv", complex_dtypes, gemv, symmetric_mv, hermitian},
+      {"?hbmv", complex_dtypes, gemv, symmetric_band_mv, hermitian | banded},
+      {"?hpmv", complex_dtypes, gemv, symmetric_mv, hermitian | packed},
+      {"?trmv", all_dtypes, trmv, triangular_v},
+      {"?tbmv", all_dtypes, trmv, triangular_band_v, banded},
+      {"?tpmv", all_dtypes, trmv, triangular_v, packed},
+      {"?trsv", all_dtypes, trsv, triangular_v},
+      {"?tbsv", all_dtypes, trsv, triangular_band_v, banded},
+      {"?tpsv", all_dtypes, trsv, triangular_v, packed},
+      {"?ger", real_dtypes, ger, outer},
+      {"?geru", complex_dtypes, ger, outer},
+      {"?gerc", complex_dtypes, ger, outer, KILN_CONJUGATE},
+      {"?syr", real_dtypes, ger, rank_1, symmetric},
+      {"?spr", real_dtypes, ger, rank_1, symmetric | packed},
+      {"?her", complex_dtypes, ger, rank_1, hermitian},
+      {"?hpr", complex_dtypes, ger, rank_1, hermitian | packed},
+      {"?syr2", real_dtypes, syr2, rank_2, symmetric},
+      {"?spr2", real_dtypes, syr2, rank_2, symmetric | packed},
+      {"?her2", complex_dtypes, syr2, rank_2, hermitian},
+      {"?hpr2", complex_dtypes, syr2, rank_2, hermitian | packed},
 
-      {"?gemm", kAll, gemm, general_mm},
+      {"?gemm", all_dtypes, gemm, general_mm},
       {"?gemm_f32", "hb", gemm, general_mm},
-      {"?gemmStridedBatched", kAll, gemm, general_mm, 0, Batching::strided},
-      {"?gemmBatched", kAll, gemm, general_mm, 0, Batching::listed},
-      {"?symm", kAll, symm, symmetric_mm, kSy},
-      {"?hemm", kComplex, symm, symmetric_mm, kHe},
-      {"?syrk", kAll, syrk, takes("uplo transa n k alpha a:nk beta c:nn+"), kSy},
-      {"?herk", kComplex, syrk, takes("uplo transa n k alpha' a:nk beta' c:nn+"), kHe},
-      {"?syr2k", kAll, syr2k, takes("uplo transa n k alpha a:nk b:nk beta c:nn+"), kSy},
-      {"?her2k", kComplex, syr2k, takes("uplo transa n k alpha a:nk b:nk beta' c:nn+"), kHe},
-      {"?trmm", kAll, trmm, triangular_m},
-      {"?trsm", kAll, trsm, triangular_m},
-      {"?trsmStridedBatched", kAll, trsm, triangular_m, 0, Batching::strided},
+      {"?gemmStridedBatched", all_dtypes, gemm, general_mm, 0, Batching::strided},
+      {"?gemmBatched", all_dtypes, gemm, general_mm, 0, Batching::listed},
+      {"?symm", all_dtypes, symm, symmetric_mm, symmetric},
+      {"?hemm", complex_dtypes, symm, symmetric_mm, hermitian},
+      {"?syrk", all_dtypes, syrk, takes("uplo transa n k alpha a:nk beta c:nn+"), symmetric},
+      {"?herk", complex_dtypes, syrk, takes("uplo transa n k alpha' a:nk beta' c:nn+"), hermitian},
+      {"?syr2k", all_dtypes, syr2k, takes("uplo transa n k alpha a:nk b:nk beta c:nn+"), symmetric},
+      {"?her2k", complex_dtypes, syr2k, takes("uplo transa n k alpha a:nk b:nk beta' c:nn+"), hermitian},
+      {"?trmm", all_dtypes, trmm, triangular_m},
+      {"?trsm", all_dtypes, trsm, triangular_m},
+      {"?trsmStridedBatched", all_dtypes, trsm, triangular_m, 0, Batching::strided},
 
-      {"?omatcopy", kAll, omatcopy, takes("transa m n alpha a:pq b:pq=")},
-      {"?im2col", kAll, im2col, takes("mode window a:I b:L=")},
-      {"?col2im", kAll, col2im, takes("mode window a:L b:I+")},
-      {"?convgemm", kAll, convgemm, takes("mode window m n a:J b:K c:R=")},
+      {"?omatcopy", all_dtypes, omatcopy, takes("transa m n alpha a:pq b:pq=")},
+      {"?im2col", all_dtypes, im2col, takes("mode window a:I b:L=")},
+      {"?col2im", all_dtypes, col2im, takes("mode window a:L b:I+")},
+      {"?convgemm", all_dtypes, convgemm, takes("mode window m n a:J b:K c:R=")},
   };
 }
 
@@ -143,8 +143,8 @@ bool Routine::has_matrix() const {
 }
 
 const std::vector<Routine>& routines() {
-  static const std::vector<Routine> kRoutines = make_routines();
-  return kRoutines;
+  static const std::vector<Routine> all_routines = make_routines();
+  return all_routines;
 }
 
 }  // namespace kiln::test

@@ -5,17 +5,17 @@
 namespace kiln::test {
 namespace {
 
-constexpr Index kPage = 8192;
+constexpr Index page_elements = 8192;
 
 // Fetches only the pages that are asked for, since a sample of a large output touches few.
 Reader paged_reader(Memory& memory, const Buffer& buffer, const Operand& operand) {
   using Pages = std::unordered_map<Index, std::vector<std::byte>>;
   return [&, pages = Pages()](Index position) mutable {
-    const Index first = position / kPage * kPage;
+    const Index first = position / page_elements * page_elements;
     const std::size_t size = about(operand.dtype).bytes;
     std::vector<std::byte>& page = pages[first];
     if (page.empty()) {
-      page.resize(std::min(kPage, operand.count - first) * size);
+      page.resize(std::min(page_elements, operand.count - first) * size);
       memory.read(buffer, first * size, page.data(), page.size());
     }
     return load(operand.dtype, &page[(position - first) * size]);
@@ -42,7 +42,7 @@ Buffers Trial::upload(Memory& memory) const {
 Buffers Trial::allocate_spoiled(Memory& memory) const {
   Buffers buffers;
   for (const Operand& operand : operands_) {
-    const Contents guards(operand.dtype, operand.count, std::min(operand.count, kPage));
+    const Contents guards(operand.dtype, operand.count, std::min(operand.count, page_elements));
     guards.upload(memory, buffers.emplace_back(memory.allocate(operand.bytes())));
     memory.finish();
   }
@@ -86,12 +86,12 @@ void Trial::check(Memory& memory, const Buffers& buffers, Index effort) const {
 }
 
 void Trial::check_given_result(const std::vector<Reader>& after) const {
-  constexpr double kTolerance = 1e-5;  // such results are written with few digits
+  constexpr double tolerance = 1e-5;  // such results are written with few digits
   std::size_t next = 0;
   const auto is_next = [&](double got) {
     const double right = case_.gives[next++ % case_.gives.size()];
     if (!std::isfinite(right)) return got == right || (std::isnan(got) && std::isnan(right));
-    return std::abs(got - right) <= kTolerance * std::abs(right);
+    return std::abs(got - right) <= tolerance * std::abs(right);
   };
   for (std::size_t i = 0; i < operands_.size(); ++i) {
     const Operand& operand = operands_[i];
