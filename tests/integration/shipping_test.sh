@@ -47,6 +47,8 @@ prefix() {
   cc examples/traced/gram.c -o gram $(PKG_CONFIG_PATH=link/lib/pkgconfig pkg-config --cflags --libs kiln-blas)
   LD_LIBRARY_PATH=link/lib ./gram traced/gram.kiln
 
+  for header in link/include/kiln/*.hpp; do c++ -std=c++17 -pedantic-errors -fsyntax-only -I link/include "$header"; done
+
   for option in $("$prefix/bin/kiln" pack --help | grep -o -- '--[a-z][a-z-]*'); do
     grep -qF -- "${option//-/\\-}" "$prefix/share/man/man1/kiln.1" || fail "the man page lacks $option"
     grep -qF -- "$option" "$source/docs/command-line.md" || fail "the manual lacks $option"

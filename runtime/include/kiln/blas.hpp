@@ -15,21 +15,27 @@ inline Blas open_blas(cl_context context, cl_device_id device, const char* path 
   return Blas(blas);
 }
 
+namespace detail {
+
+template <class Parameter, class Argument>
+auto pass_as(const Argument& argument) {
+  if constexpr (std::is_same_v<Parameter, const Argument*>) {
+    return &argument;
+  } else if constexpr (std::is_same_v<Parameter, kiln_scalar> && std::is_arithmetic_v<Argument>) {
+    return kiln_scalar{static_cast<double>(argument), 0};
+  } else {
+    return argument;
+  }
+}
+
+}  // namespace detail
+
 // Calls a routine with descriptors by reference, and throws if it fails:
 //   kiln::call(kiln_gemm, {blas.get(), {queue}}, alpha, a, b, beta, c);
 template <class... Parameters, class... Arguments>
 void call(kiln_status (*routine)(const kiln_call*, Parameters...), const kiln_call& how,
           const Arguments&... arguments) {
-  const auto pass = []<class Parameter, class Argument>(std::type_identity<Parameter>, const Argument& argument) {
-    if constexpr (std::is_same_v<Parameter, const Argument*>) {
-      return &argument;
-    } else if constexpr (std::is_same_v<Parameter, kiln_scalar> && std::is_arithmetic_v<Argument>) {
-      return kiln_scalar{static_cast<double>(argument), 0};
-    } else {
-      return argument;
-    }
-  };
-  check(routine(&how, pass(std::type_identity<Parameters>(), arguments)...));
+  check(routine(&how, detail::pass_as<Parameters>(arguments)...));
 }
 
 }  // namespace kiln
