@@ -27,6 +27,17 @@ TEST_F(Executor, ARefusedVariantIsReplacedBeforeAnythingIsEnqueued) {
   EXPECT_EQ(ordered.commands[0].global, (std::array<std::size_t, 3>{192, 2, 1}));
 }
 
+TEST_F(Executor, WithNoReplacementNothingIsEnqueued) {
+  const kiln_call call{blas.get(), {&ordered}};
+  const auto planner = [](blas::Plan& plan, const blas::Operands&) {
+    for (const char* family : {"first", "lost"})
+      plan.launch(plan.select({family, 1}, {}), "step", {}, blas::Buffer{}, 0);
+  };
+  EXPECT_EQ(blas::run(&call, planner), KILN_OPENCL_ERROR);
+  EXPECT_EQ(kiln_last_error()->opencl_error, CL_INVALID_BINARY);
+  EXPECT_TRUE(ordered.commands.empty());
+}
+
 TEST_F(Executor, AnInOrderQueueGetsOnlyTheEventThatIsAskedFor) {
   ASSERT_EQ(routine({blas.get(), {&ordered}}), KILN_OK);
   EXPECT_EQ(std::ranges::count(ordered.commands, true, &Command::has_event), 0);

@@ -15,11 +15,11 @@ namespace kiln::test {
 
 class FakeBlas : public testing::Test {
  protected:
-  // The variants "first" and "second", and one before them that the driver refuses.
+  // The variants "first" and "second", and one that the driver refuses, which is all that "lost" has.
   static Bytes make_step_pack() {
     const TestKernel step{"step", {pointer_argument, {format::ArgumentKind::Value, sizeof(int)}}, {64, 1, 1}};
-    return make_pack(
-        {{{{"first", {step}}, {"refused", {step}}, {"second", {step}}}, {{"first", {{0}}}, {"second", {{1}, {2}}}}}});
+    return make_pack({{{{"first", {step}}, {"refused", {step}}, {"second", {step}}},
+                       {{"first", {{0}}}, {"second", {{1}, {2}}}, {"lost", {{1}}}}}});
   }
 
   kiln_status open() {
