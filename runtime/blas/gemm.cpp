@@ -14,7 +14,7 @@ constexpr Family gemm{"gemm", 1};
 // Copies of an operand hold at least this many rows, or all of them; a thinner product would waste most of its tiles.
 constexpr Index least_copied_rows = 128;
 // Multiply-adds, in all and for each element of an operand, from which copying that operand pays.
-constexpr Index least_work_to_copy = 1 << 15, least_reuse_to_align = 32;
+constexpr Index least_work_to_copy = 1 << 15, least_reuse_to_align = 32, least_reuse_to_align_well = 3072;
 
 bool has_fast_strides(const View& view) {
   const auto fits = [](Index stride) { return 0 <= stride && stride <= std::numeric_limits<std::uint32_t>::max(); };
@@ -27,17 +27,20 @@ bool plan_with_copy_of_a(Plan& plan, const GemmProblem& problem) {
   const Matrix& a = problem.a;
   const Index k = problem.k(), items = a.view.batch_stride == 0 ? 1 : a.batch;
   if (problem.has_items() || problem.work() < least_work_to_copy) return false;
+  // A general A keeps its order, which makes the copy quicker.
+  const bool by_rows = a.is_general() && a.view.row_stride != 1;
+  const Index line = 128 / traits(a.dtype).size, depth = by_rows ? round_up(k, line) : k;
   // Half is left for a copy of B and for partial sums.
-  const Index room = plan.workspace_left() / 2 / (traits(a.dtype).size * k * items);
-  const Index line = 128 / traits(a.dtype).size;
+  const Index room = plan.workspace_left() / 2 / (traits(a.dtype).size * depth * items);
   const Index step = round_up(a.rows, line) <= room ? a.rows : room / least_copied_rows * least_copied_rows;
   if (step == 0) return false;
 
-  const Index ld = round_up(step, line);
-  const Scratch scratch(plan, a.dtype, ld * k * items);
+  const Index height = round_up(step, line);
+  const Scratch scratch(plan, a.dtype, height * depth * items);
   for (Index row = 0; row < a.rows; row += step) {
     GemmProblem part = problem.rows(row, std::min(step, a.rows - row));
-    Matrix copy = scratch.matrix(part.m(), k, ld, items);
+    Matrix copy =
+        by_rows ? scratch.matrix(k, part.m(), depth, items).transposed() : scratch.matrix(part.m(), k, height, items);
     plan_copy(plan, 1, part.a.items(0, items), copy);
     if (items == 1) copy.view.batch_stride = 0;
     part.a = copy.items(0, a.batch);
@@ -48,13 +51,13 @@ bool plan_with_copy_of_a(Plan& plan, const GemmProblem& problem) {
 
 // Returns false, having planned nothing, if the variant needs workspace that cannot be had.
 bool plan_with_variant(Plan& plan, Variant variant, const GemmProblem& problem) {
-  const Index wanted = variant.constant("wanted_alignment", 1);
+  const Index wanted = variant.constant("wanted_alignment", 1), best = variant.constant("best_alignment", 1);
   const auto is_unreadable = [&](const Matrix& operand) {
     return operand.is_mirrored() && variant.constant("reads_mirrored", 0) == 0;
   };
   const auto wants_copy = [&](const Matrix& operand, Index reuse) {
-    if (operand.is_general()) return reuse >= least_reuse_to_align && alignment(operand) < wanted;
-    return is_unreadable(operand);
+    if (!operand.is_general()) return is_unreadable(operand);
+    return reuse >= least_reuse_to_align && alignment(operand) < (reuse >= least_reuse_to_align_well ? best : wanted);
   };
   if (wants_copy(problem.a, problem.n()) && plan_with_copy_of_a(plan, problem)) return true;
   if (wants_copy(problem.b, problem.m()) && plan_with_copy_of_a(plan, problem.transposed())) return true;
@@ -91,14 +94,15 @@ void plan_problem(Plan& plan, GemmProblem problem) {
   if (c.view.row_stride != 1 || !has_fast_strides(a.view) || !has_fast_strides(b.view))
     return plan_by_elements(plan, problem);
 
-  const bool general = a.is_general() && b.is_general() && c.is_general();
+  const bool general = problem.is_general();
+  const Index outputs = divide_up(problem.outputs(), c.is_general() ? 1 : 2);
   for (std::size_t skip = 0;; ++skip) {
     const Variant variant = plan.select(
         gemm,
         {axis(a.dtype), axis("a_order", a.view.row_stride == 1 ? "col" : "row"),
          axis("b_order", b.view.col_stride == 1 ? "col" : "row"), axis("structure", general ? "general" : "other"),
-         size("m", c.rows), size("n", c.cols), size("k", a.cols), size("outputs", problem.outputs()),
-         size("work", problem.work()), size("alignment", std::min(alignment(a), alignment(b)))},
+         size("m", c.rows), size("n", c.cols), size("k", a.cols), size("outputs", outputs),
+         size("work", outputs * a.cols), size("alignment", std::min(alignment(a), alignment(b)))},
         skip);
     const auto attempt = variant.has_kernel("stage") ? plan_through_images : plan_with_variant;
     if (attempt(plan, variant, problem)) return;

@@ -9,8 +9,6 @@ constexpr Family gemm_gather{"gemm_gather", 1}, gemm_any{"gemm_any", 1};
 
 // A is prepared in parts of at least this many rows; with fewer, the launches would cost more than preparing saves.
 constexpr Index least_prepared_rows = 1024;
-// The copy engine is slow at blocks that are mostly padding.
-constexpr Index least_described_side = 96;
 
 template <class... Extra>
 void launch(Plan& plan, Variant variant, const char* kernel, Groups groups, const Product& product,
@@ -47,23 +45,27 @@ Index preparable_rows(const Plan& plan, Variant variant, const GemmProblem& prob
   return rows >= std::min(problem.m(), least_prepared_rows) ? rows : 0;
 }
 
-// A variant may want bytes for each running work-group, to describe aligned operands to the device's copy engine.
-Index description_bytes(const Plan& plan, Variant variant, const GemmProblem& problem) {
-  const Index bytes = variant.constant("group_bytes", 0), wanted = variant.constant("wanted_alignment", 1);
-  if (bytes == 0 || problem.has_items()) return 0;
+// A variant may need bytes for each running work-group, to describe the operands to the device's copy engine.
+Index description_bytes(const Plan& plan, Variant variant) {
+  return variant.constant("group_bytes", 0) * running_groups(plan, variant);
+}
+
+bool can_describe(const Plan& plan, Variant variant, const GemmProblem& problem) {
+  const Index bytes = description_bytes(plan, variant);
+  if (bytes == 0) return true;
   const auto fits = [&](const Matrix& operand) {
-    return operand.is_general() && operand.view.batch_stride >= 0 && alignment(operand) >= wanted;
+    return operand.is_general() && operand.view.batch_stride >= 0 &&
+           alignment(operand) >= variant.constant("wanted_alignment");
   };
-  const bool pays = problem.k() > 0 && std::min(problem.m(), problem.n()) >= least_described_side;
-  const Index total = bytes * running_groups(plan, variant);
-  return pays && fits(problem.a) && fits(problem.b) && total <= plan.workspace_left() ? total : 0;
+  return problem.k() > 0 && !problem.has_items() && fits(problem.a) && fits(problem.b) &&
+         bytes <= plan.workspace_left();
 }
 
 void plan_part(Plan& plan, Variant variant, const GemmProblem& problem) {
   const kiln_dtype dtype = problem.a.dtype, number = traits(dtype).number;
   Product product = tiled_product(plan, variant, problem);
   const Index a_bytes = product.tile_rows * prepared_row_bytes(variant, problem);
-  const Index prepared_bytes = a_bytes + description_bytes(plan, variant, problem);
+  const Index prepared_bytes = a_bytes + description_bytes(plan, variant);
   const Scratch prepared(plan, KILN_U32, prepared_bytes / traits(KILN_U32).size);
   product.prepared = prepared_bytes == 0 ? -1 : prepared.vector().run.offset * traits(KILN_U32).size;
   if (a_bytes != 0)
@@ -73,7 +75,7 @@ void plan_part(Plan& plan, Variant variant, const GemmProblem& problem) {
   const Index tile_size = Index{product.tile_m} * product.tile_n;
   const bool even_depths = problem.a.is_general() && problem.b.is_general();
   if (even_depths || product.tasks < plan.machine().compute_units)
-    slice_last_tiles(plan, variant, plan.workspace_left() / (tile_size * traits(number).size), product);
+    slice_last_tiles(plan, variant, tile_size * traits(number).size, product);
 
   const Index slices = product.tasks - product.whole_tiles;
   const Scratch scratch(plan, number, slices * tile_size);
@@ -88,7 +90,7 @@ void plan_part(Plan& plan, Variant variant, const GemmProblem& problem) {
 }  // namespace
 
 Index alignment(const Matrix& matrix) {
-  constexpr Index most = 16;
+  constexpr Index most = 32;
   const View& view = matrix.view;
   const Index ld = view.row_stride == 1 ? view.col_stride : view.row_stride;
   const Index bytes =
@@ -104,7 +106,7 @@ void plan_by_elements(Plan& plan, const GemmProblem& problem, bool symmetrised) 
 
 bool plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem) {
   const Index m = problem.m(), most_rows = preparable_rows(plan, variant, problem);
-  if (most_rows == 0) return false;
+  if (most_rows == 0 || !can_describe(plan, variant, problem)) return false;
   const Index step = most_rows >= m ? m : cut(m, divide_up(m, most_rows), variant.constant("tile_m")).length;
   for (Index row = 0; row < m; row += step) plan_part(plan, variant, problem.rows(row, std::min(step, m - row)));
   return true;

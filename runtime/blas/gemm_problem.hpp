@@ -19,6 +19,7 @@ struct GemmProblem {
   Index k() const { return a.cols; }
   Index outputs() const { return m() * n() * c.batch; }
   Index work() const { return outputs() * k(); }
+  bool is_general() const { return a.is_general() && b.is_general() && c.is_general(); }
   bool has_items() const { return items != Buffer{}; }
 
   GemmProblem transposed() const { return {alpha, b, a, beta, c.transposed(), items}; }
@@ -44,13 +45,13 @@ void plan_problem(Plan& plan, GemmProblem problem);
 // Cuts a problem into the variant's tiles, none of them sliced.
 Product tiled_product(const Plan& plan, Variant variant, const GemmProblem& problem);
 
-// Slices the tiles that would leave compute units idle, where that pays and `room` partial tiles fit in workspace.
-void slice_last_tiles(const Plan& plan, Variant variant, Index room, Product& product);
+// Slices the tiles that would leave compute units idle, where that pays and their sums fit in workspace.
+void slice_last_tiles(const Plan& plan, Variant variant, Index tile_bytes, Product& product);
 
 // How many work-groups of the variant run at once.
 Index running_groups(const Plan& plan, Variant variant);
 
-// The largest power of two, up to 16, of bytes at whose multiples all lines of the matrix start.
+// The largest power of two, up to 32, of bytes at whose multiples all lines of the matrix start.
 Index alignment(const Matrix& matrix);
 
 // Slowly, for operands of any structure and strides. If `symmetrised`, A B' + B A' takes the place of A B'.

@@ -29,7 +29,7 @@ INLINE Split split_floats(const float* x, uint* residue) {
     float2 rest = (float2)(x[2 * i], x[2 * i + 1]);
     UNROLL
     for (int piece = 0; piece < PIECES - 1; ++piece) {
-      const uint pair = round_to_bf16_pair(rest.x, rest.y);
+      const uint pair = round_to_pair(rest.x, rest.y);
       rest -= as_float2((uint2)(pair << 16, pair & 0xFFFF0000u));
       split.piece[piece][i] = pair;
     }

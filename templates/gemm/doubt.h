@@ -11,18 +11,15 @@
 #define SPLITS_FLOATS 0
 #endif
 
+#ifndef TAKES_TRIANGLES
+#define TAKES_TRIANGLES 1
+#endif
+
 INLINE bool all_finite(const Number* sums, int count) {
   Number poison = from_real(0);
   UNROLL
   for (int i = 0; i < count; ++i) poison = fma(sums[i], (Number)0, poison);
   return is_zero(poison);
-}
-
-INLINE bool is_triangular(Task task) { return has_structural_zeros(task.a) || has_structural_zeros(task.b); }
-
-// Fast loops fill a triangle with zeros, and zero times Inf is NaN, so sums that are not finite are then in doubt.
-INLINE bool multiplied_a_zero(Task task, const Number* sums, int count) {
-  return is_triangular(task) && !all_finite(sums, count);
 }
 
 // With `triangular`, no structural zero is multiplied.
@@ -52,7 +49,7 @@ INLINE void add_plainly(Number* sums, Panel a, Panel b, int3 at, Spread rows, Sp
 INLINE void compute_again(Call call, Task task, Number* sums, int row, int col, Spread rows, Spread cols) {
   const Panel a = a_panel(call, task), b = b_panel(call, task);
   clear_sums(sums, rows, cols);
-  if (SPLITS_FLOATS && !is_triangular(task)) {
+  if (SPLITS_FLOATS && !call.p.triangular_input) {
     _Pragma("unroll 4") for (int k = 0; k < task.depth; ++k)
         add_plainly(sums, a, b, (int3)(row, col, k), rows, cols, false);
   } else {
@@ -61,10 +58,41 @@ INLINE void compute_again(Call call, Task task, Number* sums, int row, int col, 
   }
 }
 
-// Writes a work-item's sums, after computing them again if they are in doubt.
-INLINE void finish_task(Call call, Task task, bool doubt, Number* sums, int row, int col, Spread rows, Spread cols) {
-  if (doubt) compute_again(call, task, sums, row, col, rows, cols);
-  update_result(result_from(task.c, row, col), sums, rows, cols);
+// What a work-item keeps of its task while it multiplies: just enough for a general result, since registers are few
+// and finding a task again takes as long as writing a small tile.
+typedef struct {
+  uint index;
+  int step;
+  Index offset;
+  Extent size;
+} Pending;
+
+INLINE Pending pending_task(Task task, uint index, int step) {
+  const Extent size = {forgotten(task.c.rest.rows), forgotten(task.c.rest.cols)};
+  return (Pending){index, step, forgotten_index(task.c.view.offset), size};
+}
+
+INLINE bool has_general_results(Call call) { return !call.p.structured && !call.items; }
+
+INLINE Result pending_result(Call call, Pending pending) {
+  return general_result(call, forgotten(pending.index) >= call.p.whole_tiles, pending.offset, pending.size);
+}
+
+// Computes a work-item's sums again if they are in doubt, and returns the tile's result. Fast loops fill a triangle
+// with zeros, and zero times Inf is NaN, so sums that are not finite are then in doubt too.
+INLINE Result settle_sums(Call call, Pending pending, bool doubt, Number* sums, int2 first, Spread rows, Spread cols) {
+  if (!RARELY(doubt || !has_general_results(call))) return pending_result(call, pending);
+  const Task task = task_at(call, forgotten(pending.index), pending.step);
+  if (doubt ||
+      (!SPLITS_FLOATS && TAKES_TRIANGLES && call.p.triangular_input && !all_finite(sums, rows.count * cols.count)))
+    compute_again(call, task, sums, first.x, first.y, rows, cols);
+  return task.c;
+}
+
+// The work-item's first sum lies at `first` of the tile.
+INLINE void finish_task(Call call, Pending pending, bool doubt, Number* sums, int2 first, Spread rows, Spread cols) {
+  const Result c = settle_sums(call, pending, doubt, sums, first, rows, cols);
+  update_result(result_from(c, first.x, first.y), sums, rows, cols);
 }
 
 #endif

@@ -44,14 +44,16 @@ INLINE const __global Element* panel_at(Panel panel, uint row, uint k) {
   return panel.first + (ulong)row * panel.row_stride + (ulong)k * panel.k_stride;
 }
 
-// The panel from some row on. A work-item whose rows lie past the edge gets the first rows instead, which are as quick
-// to read as any; its sums are never written.
-INLINE Panel panel_from(Panel panel, int row) {
-  row = row < panel.rows ? row : 0;
-  panel.first = panel_at(panel, row, 0);
-  panel.rows -= row, panel.lowest -= row, panel.highest -= row, panel.unit -= row;
+INLINE Panel moved_panel(Panel panel, int row, int k) {
+  panel.first = panel_at(panel, row, k);
+  panel.rows -= row, panel.depth -= k;
+  panel.lowest -= row - k, panel.highest -= row - k, panel.unit -= row - k;
   return panel;
 }
+
+// The panel from some row on. A work-item whose rows lie past the edge gets the first rows instead, which are as quick
+// to read as any; its sums are never written.
+INLINE Panel panel_from(Panel panel, int row) { return moved_panel(panel, row < panel.rows ? row : 0, 0); }
 
 // The columns from which a block has some property, in a form that is quick to test.
 typedef struct {
@@ -76,9 +78,22 @@ INLINE Starts whole_blocks(Panel panel, int rows, int depth, bool wanted) {
 
 INLINE uint line_stride(Panel panel, bool along_k) { return along_k ? panel.row_stride : panel.k_stride; }
 
-// Blocks that can be read in packets of `count` elements, each wholly before the last row or wholly past it.
+// Whether each packet of `count` elements is wholly before the last row or wholly past it.
+INLINE bool has_uncut_packets(Panel panel, int rows, bool along_k, int count) {
+  return along_k || rows <= panel.rows || panel.rows % count == 0;
+}
+
+INLINE bool has_aligned_packets(Panel panel, bool along_k, int count) {
+  return count == 1 || is_aligned(panel.first, line_stride(panel, along_k), count * ELEMENT_BYTES);
+}
+
+INLINE bool has_whole_packets(Panel panel, int rows, bool along_k, int count) {
+  return has_aligned_packets(panel, along_k, count) && has_uncut_packets(panel, rows, along_k, count);
+}
+
+// Blocks that can be read in packets.
 INLINE Starts packet_blocks(Panel panel, int rows, int depth, bool along_k, int count) {
-  const bool uncut = along_k || rows <= panel.rows || panel.rows % count == 0;
+  const bool uncut = has_uncut_packets(panel, rows, along_k, count);
   panel.rows = rows;
   return whole_blocks(panel, rows, depth, uncut);
 }

@@ -6,12 +6,12 @@
 
 #define PLANES (IS_NARROW ? 1 : PIECES)
 #define PLANE_CHUNKS(rows) ((rows) * TILE_K / 8)
-#define BLOCK_CHUNKS(rows) (PLANES * PLANE_CHUNKS(rows))
+#define BLOCK_CHUNKS(rows, along_k) (PLANES * PLANE_CHUNKS(rows))
 #define ROWS ((Spread){16, 4, 16})
 #define COLS ((Spread){4, 1, 8})
 
 #if !IS_NARROW
-#define IN_DOUBT(task, sums) split_in_doubt(sums, SUMS, product.k)
+#define IN_DOUBT(sums) split_in_doubt(sums, SUMS, product.k)
 #endif
 #define ARRANGE(sums) trade_pairs(sums, SUMS)
 

@@ -1,6 +1,6 @@
 // Double GEMM on the fp64 tensor cores of sm_80. Each warp multiplies 32 x 32 of the tile in steps of 8 x 8 x 4.
 #define GROUP (TILE_M * TILE_N / 32)
-#define PADDING 4  // a quarter warp then reads eight different chunks
+#define PADDING(along_k) 4  // a quarter warp then reads eight different chunks
 #include "number_blocks.h"
 #include "nvidia.h"
 
@@ -20,8 +20,8 @@ INLINE void multiply_blocks(double* sums, const __local uint4* a, const __local 
   UNROLL
   for (int k = 0; k < TILE_K; k += 4) {
     double x[4], y[4];
-    take(x, a, TILE_M, first.x, k + id % 4, READ);
-    take(y, b, TILE_N, first.y, k + id % 4, READ);
+    take(x, a, TILE_M, A_ALONG_K, first.x, k + id % 4, READ);
+    take(y, b, TILE_N, B_ALONG_K, first.y, k + id % 4, READ);
     UNROLL
     for (int i = 0; i < 16; ++i) {
       const int row = i % 4, col = i / 8 * 4 + i / 4 % 2;

@@ -45,14 +45,15 @@ INLINE Packet arrived(Packet packet) {
   return packet;
 }
 
-// Packets past the last of `rest` rows stay zero.
-INLINE void fetch_uncut(Packet* packets, const __global Element* first, uint stride, int rest, int rows, bool along_k,
-                        bool aligned) {
+// Packets past the last row stay zero.
+INLINE void fetch_uncut(Packet* packets, Source source, int k, int rows, bool along_k, bool aligned) {
+  const uint stride = forgotten(line_stride(source.panel, along_k));
+  const __global Element* first = source.first + (ulong)(uint)forgotten(k) * (along_k ? 1 : stride);
   UNROLL
   for (int i = 0; i < PACKETS(rows); ++i) {
     const int2 at = packet_place(0, i, rows, along_k);
     const __global Element* from = first + (ulong)(along_k ? at.x : at.y) * stride;
-    if (!has_packet(i, rows) || at.x >= rest) continue;
+    if (!has_packet(i, rows) || at.x >= source.rows) continue;
     if (aligned) {
       packets[i] = read_packet(from);
     } else {
@@ -67,12 +68,10 @@ INLINE void fetch_uncut(Packet* packets, const __global Element* first, uint str
 INLINE void fetch(Packet* packets, Source source, int k, int rows, bool along_k) {
   const Panel panel = source.panel;
   if (starts_at(source.uncut, k)) {
-    const uint stride = forgotten(line_stride(panel, along_k));
-    const __global Element* first = source.first + (ulong)(uint)k * (along_k ? 1 : stride);
-    if (is_aligned(panel.first, stride, sizeof(Packet)))
-      fetch_uncut(packets, first, stride, source.rows, rows, along_k, true);
+    if (has_aligned_packets(panel, along_k, PACKET))
+      fetch_uncut(packets, source, k, rows, along_k, true);
     else
-      fetch_uncut(packets, first, stride, source.rows, rows, along_k, false);
+      fetch_uncut(packets, source, k, rows, along_k, false);
   } else {
     UNROLL
     for (int i = 0; i < PACKETS(rows); ++i) {

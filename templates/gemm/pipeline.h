@@ -13,7 +13,7 @@ enum {
   tile_n = TILE_N,
   tile_k = TILE_K,
   kiln_groups_per_unit = GROUPS_PER_UNIT,
-  slice_cost = 4 * TILE_K + 64,
+  slice_cost = 64 + (1 << 21 >> IS_COMPLEX) / (TILE_M * TILE_N * NUMBER_BYTES),
 };
 
 #define SUMS (TILE_M * TILE_N / GROUP)
@@ -23,11 +23,15 @@ enum {
 #define ARRANGE(sums)
 #endif
 #ifndef IN_DOUBT
-#define IN_DOUBT(task, sums) multiplied_a_zero(task, sums, SUMS)
+#define IN_DOUBT(sums) false
 #endif
 
+typedef struct {
+  uint4 a[BLOCK_CHUNKS(TILE_M, A_ALONG_K)], b[BLOCK_CHUNKS(TILE_N, B_ALONG_K)];
+} Blocks;
+
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMM_ARGUMENTS) {
-  __local uint4 a_blocks[2][BLOCK_CHUNKS(TILE_M)], b_blocks[2][BLOCK_CHUNKS(TILE_N)];
+  __local Blocks sides[2];
   const Task task = task_at(GEMM_CALL, get_group_id(0), TILE_K);
   const Source a = make_source(a_panel(GEMM_CALL, task), TILE_M, A_ALONG_K);
   const Source b = make_source(b_panel(GEMM_CALL, task), TILE_N, B_ALONG_K);
@@ -37,20 +41,26 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMM_A
   Packet a_next[PACKETS(TILE_M)] = {0}, b_next[PACKETS(TILE_N)] = {0};
   fetch(a_next, a, 0, TILE_M, A_ALONG_K);
   fetch(b_next, b, 0, TILE_N, B_ALONG_K);
+  const Pending pending = pending_task(task, get_group_id(0), TILE_K);
+  // Most blocks of most products need one test, and no other.
+  const bool is_easy = !product.triangular_input && has_whole_packets(a.panel, TILE_M, A_ALONG_K, PACKET) &&
+                       has_whole_packets(b.panel, TILE_N, B_ALONG_K, PACKET);
+  const int last_easy = forgotten(is_easy ? task.depth - 2 * TILE_K : -1);
   for (int k = 0, side = 0; k < task.depth; k += TILE_K, side ^= 1) {
-    put(a_blocks[side], a_next, a.panel, TILE_M, A_ALONG_K);
-    put(b_blocks[side], b_next, b.panel, TILE_N, B_ALONG_K);
+    put(sides[side].a, a_next, a.panel, TILE_M, A_ALONG_K);
+    put(sides[side].b, b_next, b.panel, TILE_N, B_ALONG_K);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (k + TILE_K < task.depth) {
+    if (!RARELY(k > last_easy)) {
+      fetch_uncut(a_next, a, k + TILE_K, TILE_M, A_ALONG_K, true);
+      fetch_uncut(b_next, b, k + TILE_K, TILE_N, B_ALONG_K, true);
+    } else if (k + TILE_K < task.depth) {
       fetch(a_next, a, k + TILE_K, TILE_M, A_ALONG_K);
       fetch(b_next, b, k + TILE_K, TILE_N, B_ALONG_K);
     }
-    multiply_blocks(sums, a_blocks[side], b_blocks[side]);
+    multiply_blocks(sums, sides[side].a, sides[side].b);
   }
   ARRANGE(sums);
-  const Task again = task_at(GEMM_CALL, forgotten(get_group_id(0)), TILE_K);
-  const int2 first = first_sum(forgotten(get_local_id(0)));
-  finish_task(GEMM_CALL, again, IN_DOUBT(again, sums), sums, first.x, first.y, ROWS, COLS);
+  finish_task(GEMM_CALL, pending, IN_DOUBT(sums), sums, first_sum(forgotten(get_local_id(0))), ROWS, COLS);
 }
 
 #endif

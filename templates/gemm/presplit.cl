@@ -2,6 +2,9 @@
 // `prepare` splits A once into workspace, and staging is then a copy.
 #define BLOCK_SPACE __global
 #define BLOCKS 2
+#define REAL_ROWS 128
+#define TILE_N 128
+#define GROUPS_PER_UNIT 1
 #define STAGING_REGISTERS 40
 #define STAGING_ARRIVALS 1
 #include "split_multiply.h"

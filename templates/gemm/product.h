@@ -7,6 +7,14 @@
 // Sizes stay below this, so that kernels can add and subtract them as int.
 #define LARGEST_SIDE (1 << 28)
 
+// Divides by multiplying. A GPU takes a tenth of a microsecond to divide, and all of a task waits for its place.
+typedef struct {
+  unsigned multiplier, shift;
+} Reciprocal;
+
+// The count is below 2^31.
+INLINE unsigned divided(unsigned count, Reciprocal by) { return (Index)count * by.multiplier >> by.shift; }
+
 // C = alpha A B' + beta C for each item of a batch, cut into tasks. The first `whole_tiles` tasks each compute a tile
 // of C. Every later tile is cut along k into `slices` tasks, whose sums go to workspace for gemm_gather to add up.
 typedef struct {
@@ -18,6 +26,8 @@ typedef struct {
   unsigned band;        // tiles are listed down bands of this many rows, so that running tasks share their inputs
   unsigned backwards;   // whether the list is reversed
   unsigned whole_tiles, slices, tasks;
+  unsigned short structured, triangular_input;  // whether any operand is not general, and whether A or B has zeros
+  Reciprocal by_item_tiles, by_band_tiles, by_band, by_last_band, by_slices;
   Index partials;  // where the slices' sums start in workspace: a column-major tile each, in the order of the tasks
   Index prepared;  // where what the variant prepares for itself starts in workspace, in bytes, or -1
 } Product;
@@ -69,16 +79,14 @@ INLINE Corner corner_in_triangle(Product p, unsigned item, unsigned index) {
 }
 
 INLINE Corner tile_corner(Product p, unsigned tile) {
-  if (p.item_tiles == 1) {
-    const Corner only = {tile, 0, 0};
-    return only;
-  }
-  const unsigned item = tile / p.item_tiles, listed = tile - item * p.item_tiles;
+  const unsigned item = divided(tile, p.by_item_tiles), listed = tile - item * p.item_tiles;
   const unsigned index = p.backwards ? p.item_tiles - 1 - listed : listed;
-  if (p.item_tiles < p.tile_rows * p.tile_cols) return corner_in_triangle(p, item, index);
-  const unsigned top = index / (p.band * p.tile_cols) * p.band, place = index - top * p.tile_cols;
-  const unsigned height = p.tile_rows - top < p.band ? p.tile_rows - top : p.band;
-  const Corner corner = {item, (int)(top + place % height) * p.tile_m, (int)(place / height) * p.tile_n};
+  if (RARELY(p.item_tiles < p.tile_rows * p.tile_cols)) return corner_in_triangle(p, item, index);
+  const unsigned top = divided(index, p.by_band_tiles) * p.band, place = index - top * p.tile_cols;
+  const bool is_last = p.tile_rows - top < p.band;
+  const unsigned col = is_last ? divided(place, p.by_last_band) : divided(place, p.by_band);
+  const unsigned row = top + place - col * (is_last ? p.tile_rows - top : p.band);
+  const Corner corner = {item, (int)row * p.tile_m, (int)col * p.tile_n};
   return corner;
 }
 

@@ -2,7 +2,7 @@
 // warp group splits each block of A as it is needed.
 #define BLOCK_SPACE __local
 #define BLOCKS 1
-#define STAGING_REGISTERS 104
+#define STAGING_REGISTERS (REAL_ROWS == 128 ? 104 : 72)
 #define STAGING_ARRIVALS (WARP_GROUP / WARP)
 #include "split_multiply.h"
 

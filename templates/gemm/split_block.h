@@ -1,4 +1,5 @@
-// Blocks of A as bf16 pieces, laid out for wgmma, for a pattern that has defined BLOCK_SPACE as their address space.
+// Blocks of A as bf16 pieces, laid out for wgmma, for a pattern that has defined REAL_ROWS, and BLOCK_SPACE as
+// their address space.
 //
 // A complex block is a real one of twice the size: the rows (re, -im) and then (im, re), to multiply (re, im) of B.
 #ifndef KILN_SPLIT_BLOCK_H
@@ -9,11 +10,12 @@
 #include "hopper.h"
 #include "lines.h"
 
-#define REAL_ROWS 128
 #define REAL_DEPTH 32
 #define BLOCK_ROWS (REAL_ROWS >> IS_COMPLEX)
 #define BLOCK_DEPTH (REAL_DEPTH >> IS_COMPLEX)
 #define A_SHARE (BLOCK_ROWS * BLOCK_DEPTH / WARP_GROUP)
+
+_Static_assert(REAL_ROWS == 128 || (REAL_ROWS == 64 && !IS_COMPLEX), "a work-item's share must be whole runs");
 
 // A piece is cores of 8 x 8, as [k / 8][row / 8]. A core holds eight runs of eight: along k if A's memory runs along
 // its rows, and the other way round, because a work-item gathers each run across A's stride.

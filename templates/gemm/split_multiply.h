@@ -8,11 +8,17 @@
 #include "split_block.h"
 #include "warp_result.h"
 
-enum { tile_m = BLOCK_ROWS, tile_n = 128, tile_k = BLOCKS * BLOCK_DEPTH, slice_cost = 5 * BLOCK_DEPTH };
+enum {
+  tile_m = BLOCK_ROWS,
+  tile_n = TILE_N,
+  tile_k = BLOCKS * BLOCK_DEPTH,
+  slice_cost = (tile_k << 15) / (REAL_ROWS * TILE_N),
+};
 
-#define SUMS 64
+#define MULTIPLIERS (TILE_N / 64)
+#define SUMS (REAL_ROWS / 2)
 #define TRAY (8 * TRAY_PITCH(tile_m))
-#define TAKING_TURNS
+#define TAKING_TURNS (MULTIPLIERS == 2)
 #define STEPS (BLOCKS * REAL_DEPTH / 16)
 
 typedef struct {
@@ -81,11 +87,11 @@ INLINE Split split_b(ShareOfB share, int step, bool conjugate, uint* residue) {
 }
 
 INLINE void wgmma(float* sums, uint4 left, ulong right, bool accumulate) {
-  __asm__ volatile(
-      "{ .reg .pred p; setp.ne.b32 p, %69, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 " NAMES_64
-      ", {%64, %65, %66, %67}, %68, p, 1, 1, %70; }"
-      : SUMS_64(sums, 0)
-      : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "l"(right), "r"((int)accumulate), "n"(A_ALONG_K));
+  __asm__ volatile("{ .reg .pred p; setp.ne.b32 p, %[accumulate], 0;" WGMMA_TEXT(
+                       REAL_ROWS) ", {%[x], %[y], %[z], %[w]}, %[right], p, 1, 1, %[transpose]; }"
+                   : WGMMA_SUMS(REAL_ROWS, sums)
+                   : [x] "r"(left.x), [y] "r"(left.y), [z] "r"(left.z), [w] "r"(left.w), [right] "l"(right),
+                     [accumulate] "r"((int)accumulate), [transpose] "n"(A_ALONG_K));
 }
 
 // `a` is the stage's address over 16.
@@ -104,19 +110,21 @@ INLINE void start_stage(float* sums, const Split* b, uint a) {
 // The warp groups take turns at the tensor cores, so that one adds and splits while the other multiplies.
 INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring, __local Number* tray) {
   const uint id = get_local_id(0), group = warp_uniform(id / WARP_GROUP);
-  const SourceOfB b = source_of_b(b_panel(call, task_at(call, index, tile_k)));
+  const Task task = task_at(call, index, tile_k);
+  const SourceOfB b = source_of_b(b_panel(call, task));
   float totals[SUMS] = {0}, stage_sums[SUMS];
   uint residue = 0;
   ShareOfB share = fetch_b(b, 0);
+  const Pending pending = pending_task(task, index, tile_k);
   _Pragma("unroll 1") for (int k = 0; k < b.panel.depth; k += tile_k) {
     Split steps[STEPS];
     UNROLL
     for (int step = 0; step < STEPS; ++step) steps[step] = split_b(share, step, b.panel.conjugate, &residue);
     if (k + tile_k < b.panel.depth) share = fetch_b(b, k + tile_k);
     wait_until_full(*ring);
-    wait_for_turn(group);
+    if (TAKING_TURNS) wait_for_turn(group);
     start_stage(stage_sums, steps, local_address(stages) / 16 + ring->stage * (uint)(sizeof(Stage) / 16));
-    pass_turn(group);
+    if (TAKING_TURNS) pass_turn(group);
     WGMMA_WAIT(0);
     wgmma_settle(stage_sums, SUMS);
     if (id % WARP == 0) mbarrier_arrive(empty_barrier(*ring));
@@ -134,7 +142,7 @@ INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ri
   }
   const bool doubt = warp_any(is_inexact(residue) || split_in_doubt(totals, SUMS, call.p.k));
   const WarpPart part = {(int2)(0, id / WARP * 16), rows, cols, id % 4 * 2, id % WARP / 4, 8, 2};
-  finish_warp_part(call, task_at(call, forgotten(index), tile_k), doubt, sums, part, tray);
+  finish_warp_part(call, pending, doubt, sums, part, tray);
 }
 
 #endif

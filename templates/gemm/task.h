@@ -40,7 +40,7 @@ INLINE bool has_structural_zeros(View view) {
   return !(view.flags & VIEW_MIRRORED) && (view.lowest > -LARGEST_SIDE || view.highest < LARGEST_SIDE);
 }
 
-INLINE View item_view(View view, Index shift, int row, int col) {
+INLINE View item_view(View view, Index shift, uint row, uint col) {
   view.offset += shift;
   view.row_bend = view.col_bend = 0;  // never packed here, and this tells the compiler
   return moved(view, row, col);
@@ -51,7 +51,7 @@ INLINE Task tile_task(Call call, uint tile) {
   const Product p = call.p;
   const Corner at = tile_corner(p, tile);
   Index a = at.item * p.a.batch_stride, b = at.item * p.b.batch_stride, c = at.item * p.c.batch_stride;
-  if (call.items) {
+  if (RARELY(call.items)) {
     const __global Item* item = call.items + at.item;
     a = item->a, b = item->b, c = item->c;
     call.alpha = *(const __global Number*)item->alpha;
@@ -59,34 +59,46 @@ INLINE Task tile_task(Call call, uint tile) {
   }
   const Extent size = {min(p.tile_m, p.m - at.row), min(p.tile_n, p.n - at.col)};
   const Result result = {call.c, item_view(p.c, c, at.row, at.col), size, call.alpha, call.beta};
-  const bool unstored = stores_nothing(size, result.view);
-  return (Task){item_view(p.a, a, at.row, 0),
-                item_view(p.b, b, at.col, 0),
-                is_zero(call.alpha) || unstored ? 0 : p.k,
-                result,
-                at,
-                0};
+  const int depth = is_zero(call.alpha) ? 0 : p.k;
+  return (Task){item_view(p.a, a, at.row, 0), item_view(p.b, b, at.col, 0), depth, result, at, 0};
+}
+
+// The result of a strided batch's task if C is general, or of any slice.
+INLINE Result general_result(Call call, bool sliced, Index offset, Extent size) {
+  const Index col_stride = sliced ? call.p.tile_m : call.p.c.col_stride;
+  const View view = {offset,     1,         col_stride, 0,
+                     -UNBOUNDED, UNBOUNDED, 0,          sliced ? VIEW_WIDE : call.p.c.flags & VIEW_WIDE};
+  if (sliced) return (Result){(__global Element*)call.workspace, view, size, from_real(1), from_real(0)};
+  return (Result){call.c, view, size, call.alpha, call.beta};
+}
+
+// The columns [x, y) that add anything to a tile.
+INLINE int2 useful_columns(Task task) {
+  const int2 in_a = nonzero_columns(task.a, task.c.rest.rows, task.depth);
+  const int2 in_b = nonzero_columns(task.b, task.c.rest.cols, task.depth);
+  return (int2)(max(in_a.x, in_b.x), stores_nothing(task.c.rest, task.c.view) ? 0 : min(in_a.y, in_b.y));
 }
 
 // The task's columns leave out what is zero in a triangular operand, and start at a multiple of `step`.
 INLINE Task task_at(Call call, uint index, int step) {
   const Product p = call.p;
   const bool sliced = index >= p.whole_tiles;
-  const uint partial = index - p.whole_tiles;
-  Task task = tile_task(call, sliced ? p.whole_tiles + partial / p.slices : index);
-  const int2 in_a = nonzero_columns(task.a, task.c.rest.rows, task.depth);
-  const int2 in_b = nonzero_columns(task.b, task.c.rest.cols, task.depth);
-  int begin = max(in_a.x, in_b.x) / step * step, end = min(in_a.y, in_b.y);
-  if (sliced) {
-    const uint steps = (max(end - begin, 0) + step - 1) / step, length = (steps + p.slices - 1) / p.slices * step;
-    begin += partial % p.slices * length;
-    end = min(end, begin + (int)length);
-    const Index offset = p.partials + (Index)partial * p.tile_m * p.tile_n;
-    const View view = {offset, 1, p.tile_m, 0, -UNBOUNDED, UNBOUNDED, 0, VIEW_WIDE};
-    task.c = (Result){(__global Element*)call.workspace, view, task.c.rest, from_real(1), from_real(0)};
+  const uint partial = sliced ? index - p.whole_tiles : 0, sliced_tile = divided(partial, p.by_slices);
+  Task task = tile_task(call, sliced ? p.whole_tiles + sliced_tile : index);
+  int begin = 0, end = task.depth;
+  if (RARELY(p.structured)) {
+    const int2 useful = useful_columns(task);
+    begin = useful.x / step * step, end = useful.y;
   }
-  task.a = moved(task.a, 0, begin);
-  task.b = moved(task.b, 0, begin);
+  if (sliced) {
+    const uint steps = (max(end - begin, 0) + step - 1u) / step;
+    const uint length = divided(steps + p.slices - 1, p.by_slices) * step;
+    begin += (partial - sliced_tile * p.slices) * length;
+    end = min(end, begin + (int)length);
+    task.c = general_result(call, true, p.partials + (Index)partial * p.tile_m * p.tile_n, task.c.rest);
+  }
+  task.a = moved(task.a, 0, (uint)begin);
+  task.b = moved(task.b, 0, (uint)begin);
   task.depth = max(end - begin, 0);
   task.k = begin;
   return task;

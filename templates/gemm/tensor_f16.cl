@@ -1,26 +1,28 @@
-// Half and bf16 GEMM on Hopper's tensor cores. Two warp groups each multiply 64 columns of B, so to wgmma B is the left
+// Half and bf16 GEMM on Hopper's tensor cores. A warp group multiplies 64 columns of B, so to wgmma B is the left
 // operand and the sums are C's transpose.
-#define TILE_N 128
-#include "doubt.h"
+#define MULTIPLIERS (TILE_N / 64)
+#if COPY_ENGINE
+#include "tensor_maps.h"
+#else
 #include "staging.h"
+#endif
+#include "doubt.h"
+#include "narrow_result.h"
 
-// The planner copies large operands that are not aligned to this many bytes, because staging them is slow.
-enum { slice_cost = 768, wanted_alignment = 16 };
+enum { slice_cost = 192 * 1024 / (TILE_M + TILE_N) };
+
+// Staging takes four times as long for lines that do not start on a chunk, and half as long again for those that start
+// in the middle of a 32-byte sector. With wide tiles, the planner copies such operands if they are used often enough.
+#if COPY_ENGINE || TILE_N == 128
+enum { wanted_alignment = 16, best_alignment = 32 };
+#endif
 
 #define SUMS (TILE_M / 2)
-#define TRAY 1  // the stages leave no room for one
-
-_Static_assert(TILE_M == 128 || TILE_M == 256, "wgmma is written out for 128 and 256 rows");
 
 INLINE void wgmma(float* sums, ulong left, ulong right) {
-#if TILE_M == 256
-  __asm__ volatile("wgmma.mma_async.sync.aligned.m64n256k16" MMA_TYPES NAMES_128 ", %128, %129, 1, 1, 1, %130, %131;"
-                   : SUMS_64(sums, 0), SUMS_64(sums, 64)
-#else
-  __asm__ volatile("wgmma.mma_async.sync.aligned.m64n128k16" MMA_TYPES NAMES_64 ", %64, %65, 1, 1, 1, %66, %67;"
-                   : SUMS_64(sums, 0)
-#endif
-                   : "l"(left), "l"(right), "n"(!B_ALONG_K), "n"(!A_ALONG_K));
+  __asm__ volatile(WGMMA_TEXT(TILE_M) ", %[left], %[right], 1, 1, 1, %[turn_left], %[turn_right];"
+                   : WGMMA_SUMS(TILE_M, sums)
+                   : [left] "l"(left), [right] "l"(right), [turn_left] "n"(!B_ALONG_K), [turn_right] "n"(!A_ALONG_K));
 }
 
 INLINE ulong describe(uint block, int k, bool along_k) {
@@ -28,16 +30,16 @@ INLINE ulong describe(uint block, int k, bool along_k) {
 }
 
 INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ring* ring, __local Number* tray) {
-  const uint id = get_local_id(0);
-  const int depth = task_at(call, index, tile_k).depth;
-  const uint a = local_address(stages->a) / 16,
-             b = local_address(stages->b) / 16 + warp_uniform(id / WARP_GROUP) * 8 * 64;
+  const uint id = get_local_id(0), warp = warp_uniform(id / WARP);
+  const Task task = task_at(call, index, tile_k);
+  const Pending pending = pending_task(task, index, tile_k);
+  const uint a = local_address(stages->a) / 16, b = local_address(stages->b) / 16 + warp / 4 * 8 * 64;
   float pairs[SUMS] = {0};
   uint in_use = 0;  // the barrier that frees the stage of the wgmmas still running
-  _Pragma("unroll 1") for (int k = 0; k < depth; k += tile_k) {
+  _Pragma("unroll 1") for (int k = 0; k < task.depth; k += tile_k) {
     const uint stage = ring->stage * (uint)(sizeof(Stage) / 16);
     wait_until_full(*ring);
-    if (!has_maps(call)) publish_to_tensor_cores();
+    if (!COPY_ENGINE) publish_to_tensor_cores();
     wgmma_begin();
     UNROLL
     for (int step = 0; step < tile_k; step += 16)
@@ -50,16 +52,17 @@ INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ri
   }
   WGMMA_WAIT(0);
   wgmma_settle(pairs, SUMS);
-  if (depth > 0 && id % WARP == 0) mbarrier_arrive(in_use);
+  if (task.depth > 0 && id % WARP == 0) mbarrier_arrive(in_use);
 
+  const Result c = pending_result(call, pending);
+  if (has_general_results(call) && is_zero(c.beta) && !is_wide(c))
+    return write_narrow(result_from(c, 0, warp * 16), pairs, (__local uint4*)tray);
   float sums[SUMS];
   UNROLL
   for (int i = 0; i < SUMS; ++i) sums[i / 2 % 2 * SUMS / 2 + i / 4 * 2 + i % 2] = pairs[i];
   trade_pairs(sums, SUMS);
-  const Spread rows = {SUMS / 2, 4, 16}, cols = {2, 1, 8};
-  const Task task = task_at(call, forgotten(index), tile_k);
-  const int row = first_of_four(id), col = id / WARP * 16 + id % WARP / 4;
-  finish_task(call, task, multiplied_a_zero(task, sums, SUMS), sums, row, col, rows, cols);
+  const int2 first = (int2)(first_of_four(id), warp * 16 + id % WARP / 4);
+  finish_task(call, pending, false, sums, first, (Spread){SUMS / 2, 4, 16}, (Spread){2, 1, 8});
 }
 
 #include "roles.h"

@@ -1,22 +1,27 @@
-// Lets the copy engine stage blocks, which frees the instruction slots and the power that a copy for each chunk takes.
+// Lets the copy engine fill stages, which frees the instruction slots and the power that a copy for each chunk takes.
 //
 // An OpenCL host cannot see device addresses, so each work-group writes tensor maps of its own into workspace. The
-// planner gives it room only if both operands are aligned and the batch is strided.
+// planner takes another variant unless there is room for them, both operands are general and aligned, and the batch
+// is strided.
 #ifndef KILN_TENSOR_MAPS_H
 #define KILN_TENSOR_MAPS_H
 
-#include "hopper.h"
-#include "lines.h"
+#include "stage.h"
 
+#define STAGING_REGISTERS 40
+#define STAGING_ARRIVALS (WARP_GROUP / WARP)
+#define TAKES_TRIANGLES 0
 #define MAP_BYTES 128
-#define MAP_LINE 64  // elements in 128 bytes
 
-enum { group_bytes = 2 * MAP_BYTES };
+enum { group_bytes = WARP_GROUP / WARP * MAP_BYTES };
 
-INLINE bool has_maps(Call call) { return call.p.prepared >= 0; }
+// The engine takes three times as long to fill a line with zeros as to copy it, so the rows past an edge are left as
+// they are; their sums are never written. Each staging warp has a map: 0 and 1 for the whole blocks of A and B, and 2
+// and 3 for those at the edge.
+INLINE uint staging_warp(void) { return warp_uniform(get_local_id(0) / WARP - MULTIPLIERS * WARP_GROUP / WARP); }
 
-INLINE __global char* own_map(Call call, int operand) {
-  return (__global char*)call.workspace + call.p.prepared + get_group_id(0) * group_bytes + operand * MAP_BYTES;
+INLINE __global char* own_map(Call call, uint warp) {
+  return (__global char*)call.workspace + call.p.prepared + get_group_id(0) * group_bytes + warp * MAP_BYTES;
 }
 
 #define SET_FIELD(field, value) __asm__ volatile("tensormap.replace.tile." field ", %1;" ::"r"(map), value : "memory")
@@ -40,8 +45,8 @@ INLINE void write_map(__global char* to, __local uint* draft, const __global Ele
     SET_FIELD(FIELD_32("global_dim") ", 2", "r"(view.batch_stride == 0 ? 1 : INT_MAX));
     SET_FIELD(FIELD_64("global_stride") ", 0", "l"(line_bytes));
     SET_FIELD(FIELD_64("global_stride") ", 1", "l"(view.batch_stride * ELEMENT_BYTES));
-    SET_FIELD(FIELD_32("box_dim") ", 0", "n"(MAP_LINE));
-    SET_FIELD(FIELD_32("box_dim") ", 1", "r"(along_k ? box_rows : MAP_LINE));
+    SET_FIELD(FIELD_32("box_dim") ", 0", "n"(LINE));
+    SET_FIELD(FIELD_32("box_dim") ", 1", "r"(along_k ? box_rows : LINE));
     SET_FIELD(FIELD_32("box_dim") ", 2", "n"(1));
     SET_FIELD(FIELD_32("element_stride") ", 0", "n"(1));
     SET_FIELD(FIELD_32("element_stride") ", 1", "n"(1));
@@ -55,19 +60,26 @@ INLINE void write_map(__global char* to, __local uint* draft, const __global Ele
       : "memory");
 }
 
-// Staging warp 0 serves A, and warp 1 serves B. `drafts` is free again after the work-group's next barrier.
+// `drafts` is free again after the work-group's next barrier.
 INLINE void write_maps(Call call, __local uint* drafts) {
-  const uint warp = get_local_id(0) / WARP - 2 * WARP_GROUP / WARP;
-  if (!has_maps(call)) return;
-  if (warp == 0) write_map(own_map(call, 0), drafts, call.a, call.p.a, call.p.m, call.p.k, TILE_M, A_ALONG_K);
-  if (warp == 1) write_map(own_map(call, 1), drafts + WARP, call.b, call.p.b, call.p.n, call.p.k, TILE_N, B_ALONG_K);
+  const uint warp = staging_warp();
+  if (warp >= WARP_GROUP / WARP) return;
+  const Product p = call.p;
+  const bool is_a = warp % 2 == 0;
+  const uint rows = is_a ? p.m : p.n, edge = is_a ? (p.m - 1u) % TILE_M + 1 : (p.n - 1u) % TILE_N + 1;
+  write_map(own_map(call, warp), drafts + warp * WARP, is_a ? call.a : call.b, is_a ? p.a : p.b, rows, p.k,
+            warp >= 2 ? edge
+            : is_a    ? TILE_M
+                      : TILE_N,
+            is_a ? A_ALONG_K : B_ALONG_K);
 }
+
+#define BEFORE_ROLES(call, stages) write_maps(call, (__local uint*)(stages))
 
 // `at` is the block's row, k and item. Arrives at the barrier, and keeps its phase open until the block is there.
 INLINE void copy_block(const __global char* map, uint to, int3 at, int rows, bool along_k, uint barrier) {
-  mbarrier_expect(barrier, rows * 128);
-  UNROLL
-  for (int row = 0; row < rows; row += along_k ? rows : MAP_LINE) {
+  mbarrier_expect(barrier, (along_k ? rows : (rows + LINE - 1) & -LINE) * 128);
+  _Pragma("unroll 1") for (int row = 0; row < rows; row += along_k ? rows : LINE) {
     __asm__ volatile(
         "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];" ::
             "r"(to + row * 128),
@@ -76,26 +88,24 @@ INLINE void copy_block(const __global char* map, uint to, int3 at, int rows, boo
   }
 }
 
-// The other two warps only arrive, so that the barriers count the same with and without maps.
-INLINE void stage_through_maps(Call call, Task task, __local Stage* stages, Ring* ring) {
-  const uint warp = get_local_id(0) % WARP_GROUP / WARP;
-  if (get_local_id(0) % WARP != 0) return;
-  const int a_item = call.p.a.batch_stride == 0 ? 0 : task.corner.item,
-            b_item = call.p.b.batch_stride == 0 ? 0 : task.corner.item;
-  _Pragma("unroll 1") for (int k = task.k; k < task.k + task.depth; k += MAP_LINE) {
-    const uint a = local_address(stages[ring->stage].a), b = local_address(stages[ring->stage].b),
-               full = full_barrier(*ring);
+INLINE void stage_task(Call call, uint index, __local Stage* stages, Ring* ring) {
+  const uint warp = staging_warp();
+  const bool is_a = warp % 2 == 0;
+  const Task task = task_at(call, index, tile_k);
+  const int rows = is_a ? task.c.rest.rows : task.c.rest.cols, first = is_a ? task.corner.row : task.corner.col;
+  const int item = (is_a ? call.p.a : call.p.b).batch_stride == 0 ? 0 : task.corner.item;
+  const bool copies = (rows < (is_a ? TILE_M : TILE_N)) == (warp >= 2) && get_local_id(0) % WARP == 0;
+  // A warp that has nothing to copy still arrives, so that it cannot fall a lap behind.
+  _Pragma("unroll 1") for (int k = task.k; k < task.k + task.depth; k += LINE) {
+    const uint to = local_address(is_a ? stages[ring->stage].a : stages[ring->stage].b);
     wait_until_empty(*ring);
-    if (warp == 0)
-      copy_block(own_map(call, 0), a, (int3)(task.corner.row, k, a_item), TILE_M, A_ALONG_K, full);
-    else if (warp == 1)
-      copy_block(own_map(call, 1), b, (int3)(task.corner.col, k, b_item), TILE_N, B_ALONG_K, full);
-    else
-      mbarrier_arrive(full);
+    if (copies)
+      copy_block(own_map(call, warp), to, (int3)(first, k, item), rows, is_a ? A_ALONG_K : B_ALONG_K,
+                 full_barrier(*ring));
+    else if (get_local_id(0) % WARP == 0)
+      mbarrier_arrive(full_barrier(*ring));
     *ring = next_stage(*ring);
   }
 }
-
-#define BEFORE_ROLES(call, stages) write_maps(call, (__local uint*)(stages))
 
 #endif

@@ -2,7 +2,7 @@
 #define ITEMS_DOWN (TILE_M / ITEM_M)
 #define ITEMS_ACROSS (TILE_N / ITEM_N)
 #define GROUP (ITEMS_DOWN * ITEMS_ACROSS)
-#define PADDING PACKET  // spreads the transposing writes over the banks
+#define PADDING(along_k) ((along_k) ? PACKET : 0)  // spreads the transposing writes over the banks
 #include "number_blocks.h"
 
 #define RUN(count) ((count) < PACKET ? (count) : PACKET)
@@ -19,8 +19,8 @@ INLINE void multiply_blocks(Number* sums, const __local uint4* a, const __local 
   UNROLL
   for (int k = 0; k < TILE_K; ++k) {
     Number x[ITEM_M], y[ITEM_N];
-    take(x, a, TILE_M, first.x, k, ROWS);
-    take(y, b, TILE_N, first.y, k, COLS);
+    take(x, a, TILE_M, A_ALONG_K, first.x, k, ROWS);
+    take(y, b, TILE_N, B_ALONG_K, first.y, k, COLS);
     add_outer_product(sums, x, y, ROWS, COLS);
   }
 }

@@ -59,14 +59,18 @@ INLINE void update_through_tray(Result c, const Number* sums, WarpPart part, __l
 }
 
 // As finish_task. The tray holds `slots` columns of the part.
-INLINE void finish_warp_part(Call call, Task task, bool doubt, Number* sums, WarpPart part, __local Number* tray) {
+INLINE void finish_warp_part(Call call, Pending pending, bool doubt, Number* sums, WarpPart part,
+                             __local Number* tray) {
   const int2 first = part.corner + (int2)(part.row, part.slot * part.slot_stride);
-  if (doubt) compute_again(call, task, sums, first.x, first.y, part.rows, part.cols);
-  const bool fits = part.rows.count >= part.slots && task.c.view.col_stride <= UINT_MAX;
-  if (fits && !touches_diagonal(task.c.rest, task.c.view))
-    update_through_tray(result_from(task.c, part.corner.x, part.corner.y), sums, part, tray);
+  const Result c = settle_sums(call, pending, doubt, sums, first, part.rows, part.cols);
+  const bool fits = part.rows.count >= part.slots && c.view.col_stride <= UINT_MAX;
+  // Eight lanes with a packet each write a whole line as it is.
+  const bool writes_lines =
+      part.rows.run * NUMBER_BYTES == 16 && is_aligned(c.data + c.view.offset, c.view.col_stride, 32);
+  if (fits && !writes_lines && !touches_diagonal(c.rest, c.view))
+    update_through_tray(result_from(c, part.corner.x, part.corner.y), sums, part, tray);
   else
-    update_result(result_from(task.c, first.x, first.y), sums, part.rows, part.cols);
+    update_result(result_from(c, first.x, first.y), sums, part.rows, part.cols);
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include "nvidia.h"
 
 #define WARP_GROUP 128
+#define RESERVED_LOCAL_MEMORY 1024  // bytes, for each work-group
 
 // A warp group hands registers back, or waits to be handed them. Roles must be the branches of one if.
 #define KEEP_REGISTERS(count) __asm__ volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(count))
@@ -28,6 +29,13 @@ INLINE void copy_bulk(uint to, const __global void* from, uint bytes, uint barri
   mbarrier_expect(barrier, bytes);
   __asm__ volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
                    "l"(from), "r"(bytes), "r"(barrier)
+                   : "memory");
+}
+
+// Four 8 x 8 matrices of 16-bit elements, as mma leaves them. Each lane names one line of them.
+INLINE void store_matrices(__local uint4* line, uint4 pairs) {
+  __asm__ volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(local_address(line)),
+                   "r"(pairs.x), "r"(pairs.y), "r"(pairs.z), "r"(pairs.w)
                    : "memory");
 }
 
@@ -104,17 +112,22 @@ INLINE void wgmma_settle(float* sums, int count) {
   for (int i = 0; i < count; ++i) __asm__ volatile("" : "+f"(sums[i])::"memory");
 }
 
-// The operand lists of an instruction with 64 or 128 sums.
-#define SUMS_4(d, i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
-#define SUMS_16(d, i) SUMS_4(d, i), SUMS_4(d, i + 4), SUMS_4(d, i + 8), SUMS_4(d, i + 12)
-#define SUMS_64(d, i) SUMS_16(d, i), SUMS_16(d, i + 16), SUMS_16(d, i + 32), SUMS_16(d, i + 48)
-#define NAMES_10(tens)                                                                                      \
-  "%" #tens "0,%" #tens "1,%" #tens "2,%" #tens "3,%" #tens "4,%" #tens "5,%" #tens "6,%" #tens "7,%" #tens \
-  "8,%" #tens "9,"
-#define NAMES_60 NAMES_10() NAMES_10(1) NAMES_10(2) NAMES_10(3) NAMES_10(4) NAMES_10(5)
-#define NAMES_64 "{" NAMES_60 "%60,%61,%62,%63}"
-#define NAMES_128                                                           \
-  "{" NAMES_60 NAMES_10(6) NAMES_10(7) NAMES_10(8) NAMES_10(9) NAMES_10(10) \
-      NAMES_10(11) "%120,%121,%122,%123,%124,%125,%126,%127}"
+// The text and the operands of a wgmma whose right operand has `width` rows, up to the end of its sums.
+#define WGMMA_TEXT(width) "wgmma.mma_async.sync.aligned.m64n" QUOTED(width) "k16" MMA_TYPES "{" JOIN(NAMES_, width) "}"
+#define WGMMA_SUMS(width, d) JOIN(SUMS_, width)(d)
+#define QUOTED(token) #token
+
+#define FOUR_SUMS(d, i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
+#define SIXTEEN_SUMS(d, i) FOUR_SUMS(d, i), FOUR_SUMS(d, i + 4), FOUR_SUMS(d, i + 8), FOUR_SUMS(d, i + 12)
+#define SUMS_64(d) SIXTEEN_SUMS(d, 0), SIXTEEN_SUMS(d, 16)
+#define SUMS_128(d) SUMS_64(d), SIXTEEN_SUMS(d, 32), SIXTEEN_SUMS(d, 48)
+#define SUMS_192(d) SUMS_128(d), SIXTEEN_SUMS(d, 64), SIXTEEN_SUMS(d, 80)
+#define SUMS_256(d) SUMS_192(d), SIXTEEN_SUMS(d, 96), SIXTEEN_SUMS(d, 112)
+
+#define TEN_NAMES(t) "%" #t "0,%" #t "1,%" #t "2,%" #t "3,%" #t "4,%" #t "5,%" #t "6,%" #t "7,%" #t "8,%" #t "9,"
+#define NAMES_64 TEN_NAMES() TEN_NAMES(1) TEN_NAMES(2) "%30,%31"
+#define NAMES_128 NAMES_64 ",%32,%33,%34,%35,%36,%37,%38,%39," TEN_NAMES(4) TEN_NAMES(5) "%60,%61,%62,%63"
+#define NAMES_192 NAMES_128 ",%64,%65,%66,%67,%68,%69," TEN_NAMES(7) TEN_NAMES(8) "%90,%91,%92,%93,%94,%95"
+#define NAMES_256 NAMES_192 ",%96,%97,%98,%99," TEN_NAMES(10) TEN_NAMES(11) "%120,%121,%122,%123,%124,%125,%126,%127"
 
 #endif

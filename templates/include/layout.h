@@ -11,6 +11,9 @@ typedef std::int64_t Index;
 #define INLINE inline
 #endif
 
+// Moves a branch out of the straight path.
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
 // A band limit that no matrix reaches, with room to add any size to it.
 #define UNBOUNDED ((Index)1 << 60)
 

@@ -48,13 +48,22 @@ INLINE void trade_pairs(float* sums, int count) {
 
 INLINE int first_of_four(uint id) { return id % 2 * 8 + id / 2 % 2 * 4; }
 
-// Start to copy 16 or 8 aligned bytes to local memory, of which the first `read` come from memory and the rest are
-// zero.
-INLINE void copy_async_16(uint to, const __global void* from, uint read) {
+// Starts to copy 16 aligned bytes to local memory, of which the first `read` come from memory and the rest are zero.
+INLINE void copy_async_part(uint to, const __global void* from, uint read) {
   __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(read) : "memory");
 }
-INLINE void copy_async_8(uint to, const __global void* from, uint read) {
-  __asm__ volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" ::"r"(to), "l"(from), "r"(read) : "memory");
+
+// Starts to copy 16 or 8 aligned bytes to local memory, or zeros if they are not `present`.
+INLINE void copy_async(uint to, const __global void* from, int bytes, bool present) {
+#define COPY_ASYNC(form, size)                                                                               \
+  __asm__ volatile("{ .reg .pred p; setp.eq.b32 p, %2, 0; cp.async." form ".shared.global [%0], [%1], " size \
+                   ", p; }" ::"r"(to),                                                                       \
+                   "l"(from), "r"((uint)present)                                                             \
+                   : "memory")
+  if (bytes == 16)
+    COPY_ASYNC("cg", "16");
+  else
+    COPY_ASYNC("ca", "8");
 }
 
 // Four 8 x 8 matrices of 16-bit elements, as mma takes them. Each lane names one line of them.
@@ -72,17 +81,18 @@ INLINE uint4 load_matrices(const __local uint4* line, bool transpose) {
   return (uint4)(x, y, z, w);
 }
 
-// Of the sums and the two inputs of a 16-bit tensor instruction.
+// Of the inputs of a 16-bit tensor instruction.
 #if DTYPE_F16
-#define MMA_TYPES ".f32.f16.f16"
+#define NARROW_TYPE ".f16"
 #else
-#define MMA_TYPES ".f32.bf16.bf16"
+#define NARROW_TYPE ".bf16"
 #endif
+#define MMA_TYPES ".f32" NARROW_TYPE NARROW_TYPE
 
-// Two floats rounded to bf16, the first in the low half.
-INLINE uint round_to_bf16_pair(float low, float high) {
+// Two floats rounded to that type, the first in the low half.
+INLINE uint round_to_pair(float low, float high) {
   uint pair;
-  __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  __asm__("cvt.rn" NARROW_TYPE "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
   return pair;
 }
 
