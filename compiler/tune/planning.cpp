@@ -117,6 +117,9 @@ Study Planner::outline(const std::string& family, const Axes& axes) const {
     if (pattern.family != family) continue;
     for (const std::string& fact : pattern.facts) add_once(study.facts, fact);
   }
+  for (const auto& [fact, formula] : tuning.derived) {
+    if (contains(study.facts, fact)) study.derived[fact] = formula;
+  }
   const auto is_fallback = [&](const Rule& rule) { return serves(rule, study) && sizes_fit(rule, {}); };
   const auto fallback = std::find_if(expansion_.rules.rbegin(), expansion_.rules.rend(), is_fallback);
   if (fallback == expansion_.rules.rend()) return study;

@@ -208,8 +208,8 @@ class Search {
     write_file(folder / "job.kiln", encode_pack({target}));
     write_session(folder / "session.json", session);
     const Device& device = settings_.device;
-    const Outcome outcome = run_worker({"trials", std::to_string(device.number),
-                                        folder.path(), std::filesystem::absolute(journal_.file())});
+    const Outcome outcome = run_worker(
+        {"trials", std::to_string(device.number), folder.path(), std::filesystem::absolute(journal_.file())});
     if (!outcome.failure.empty() && has_time()) blame(Journal(folder / "running").records(), outcome);
     for (std::size_t i = journal_.refresh(); i < journal_.records().size(); ++i) results_.add(journal_.records()[i]);
   }

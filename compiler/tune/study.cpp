@@ -11,14 +11,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, kernel, global, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Choice, pattern, parameters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, choice, name, hash, is_seed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, name, kind, sizes, work, present)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Study, family, contract, axes, facts, unit, launch, reference, problems, candidates)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Study, family, contract, axes, facts, derived, unit, launch, reference, problems,
+                                   candidates)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, problem, candidate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Session, study, stage, trials)
 
 namespace {
 
 // The number goes up whenever a Study changes.
-constexpr auto studies_name = "studies-1";
+constexpr auto studies_name = "studies-2";
 
 std::int64_t value_of(const std::string& term, const Formula& formula, const Numbers& values) {
   if (const auto number = parse_integer(term)) return *number;

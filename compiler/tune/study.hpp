@@ -36,7 +36,8 @@ struct Study {
   std::string family;
   std::uint32_t contract = 1;
   Axes axes;
-  Words facts;  // the sizes that a rule may name
+  Words facts;                             // the sizes that a rule may name
+  std::map<std::string, Formula> derived;  // the facts that follow from them
   std::string unit;
   Launch launch;
   Candidate reference;  // the family's fallback, whose results are taken to be right

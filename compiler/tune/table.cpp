@@ -115,6 +115,23 @@ void add_rule(std::vector<TunedRule>& rules, TunedRule rule, const Winners& winn
   }
 }
 
+// A batch of products states the sizes of one, and derived facts that are far larger. Bounding the first of those
+// that the box bounds keeps such calls, which were not measured, out of the rule.
+Box with_derived_bound(Box box, const Study& study) {
+  Numbers largest;
+  for (const auto& [size, range] : box) {
+    if (range.max < unbounded) largest[size] = range.max;
+  }
+  for (const auto& [fact, formula] : study.derived) {
+    if (formula.find('/') != std::string::npos) continue;
+    const auto is_bounded = [&](const std::string& term) { return parse_integer(term) || largest.contains(term); };
+    if (!std::ranges::all_of(split(formula, '*'), is_bounded, trimmed)) continue;
+    box[fact] = {0, evaluate(formula, largest)};
+    break;
+  }
+  return box;
+}
+
 // A rule as it is written, for several values of some axes.
 struct Entry {
   std::map<std::string, Words> axes;
@@ -197,7 +214,7 @@ std::string table_text(const std::string& parent, const std::vector<TunedRule>& 
   std::vector<Entry> entries;
   std::set<std::string> axes;
   for (const TunedRule& rule : rules) {
-    Entry& entry = entries.emplace_back(Entry{{}, rule.box, rule.candidate->choice});
+    Entry& entry = entries.emplace_back(Entry{{}, with_derived_bound(rule.box, *rule.study), rule.candidate->choice});
     for (const auto& [axis, value] : rule.study->axes) {
       entry.axes[axis] = {value};
       axes.insert(axis);

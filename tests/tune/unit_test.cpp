@@ -74,6 +74,15 @@ TEST_F(Decisions, RulesSpareTheProblemsThatTheyLose) {
             "when = { dtype = \"f32\", n = { min = 667 } } parameters = { tile = 2 }");
 }
 
+TEST_F(Decisions, ARuleLeavesOutCallsWhoseDerivedFactsAreLarger) {
+  std::vector studies{study_of("f32", {100, 1000, 10000})};
+  studies[0].derived = {{"outputs", "n * 2"}};
+  confirm(studies[0], 2, {1200, 500, 1200});
+  EXPECT_EQ(rules(studies),
+            "when = { dtype = \"f32\", n = { min = 667, max = 1500 }, outputs = { max = 3000 } } "
+            "parameters = { tile = 2 }");
+}
+
 TEST_F(Decisions, NearTiesShareOneVariantAndOneRule) {
   const std::vector studies{study_of("f32", {100, 1000}), study_of("f16", {100, 1000})};
   confirm(studies[0], 2, {500, 500});
