@@ -3,7 +3,7 @@
 #define B_SPACE __local
 #include "register_tile.h"
 
-#define B_STRIPS 4
+#define B_STRIPS (256 / (int)sizeof(Simd))
 #define DEPTH (LESSER(BLOCK_DEPTH, KILN_LOCAL_MEMORY / (int)sizeof(Simd) / 16) / LANES * LANES)
 // One more vector keeps the strips out of each other's cache sets.
 #define PITCH (DEPTH + 1)

@@ -2,8 +2,8 @@
 #ifndef KILN_PANEL_SWEEP_H
 #define KILN_PANEL_SWEEP_H
 
-// Each column takes a register for its sum and one or two for its factor.
-#define PANEL (KILN_VECTOR_BYTES >= 64 ? 8 : 4)
+// Each column takes a register for its sum, or one or two for its factor, or all of these. AVX2 has 16.
+#define PANEL (KILN_VECTOR_BYTES >= 64 || FORM_ROW || (FORM_COL && !IS_COMPLEX) ? 8 : 4)
 #include "masked.h"
 #include "panel.h"
 
