@@ -43,5 +43,9 @@ expect 'Kiln on sswap:100: it died'
 expect 'Kiln on sgemm:8,pad=-1: refused'
 expect '^saxpy:100 +[0-9.]+ '
 
+echo '{"best_kernel": "Xgemm", "precision": "32", "best_parameters": "MWG=64"}' >partial.json
+run 2 --peers clblast --clblast-tuning partial.json sgemm:8
+expect 'cannot use partial.json .* status -2047'
+
 run 2 sgemm:-5
 expect 'sizes run from 0'

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "clblast.hpp"
 #include "cublas.hpp"
 #include "openblas.hpp"
 #include "results.hpp"
@@ -18,7 +19,7 @@ std::unique_ptr<Library> open_beside(const std::string& name, const Settings& se
   if (name == "cuBLAS") return device.info<cl_uint>(CL_DEVICE_VENDOR_ID) == kNvidia ? open_cublas() : nullptr;
   const bool on_host = device.is_cpu() || settings.interface == "cblas" || settings.interface == "fortran";
   if (name == "OpenBLAS") return on_host ? open_openblas(device) : nullptr;
-  return open_peer("clblast", device, "libclblast.so.1");
+  return open_clblast(device, settings.clblast_tunings);
 }
 
 std::string peer_named(const std::string& typed) {

@@ -13,6 +13,7 @@ struct Settings {
   std::string interface;
   std::optional<std::vector<std::string>> peers;  // or all that suit the device
   std::optional<std::string> variants;
+  std::vector<std::string> clblast_tunings;
   double budget = 0;  // seconds for each library on each case, or zero for the device's default
   unsigned timeout = 0;
 };

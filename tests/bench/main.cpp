@@ -32,6 +32,8 @@ options::options_description describe_options(Settings& settings) {
   add("interface", text("NAME", &settings.interface)->default_value("native"),
       "or a drop-in: clblast, clblas, cblas, fortran");
   add("peers", text("LIST"), "of cublas, openblas and clblast, or none; by default all that suit");
+  add("clblast-tuning", options::value(&settings.clblast_tunings)->value_name("FILE"),
+      "give CLBlast the best parameters in this result of its tuner; may be repeated");
   add("filter", text("REGEX")->default_value("", ""), "keep only the cases that match");
   add("variants", text("TEXT"), "also force each fitting variant whose name holds the text");
   add("budget", options::value(&settings.budget)->value_name("SECONDS"),
