@@ -21,6 +21,19 @@ constexpr Index bytes_per_launch = 8 << 20;
 // A band is about as tall as the running tiles are wide.
 constexpr Index band_tiles = 16, band_height = 2048;
 
+// Square tiles let a triangle of C be listed alone. Of each `parts + 1` in the list, two are half empty.
+Index even_square(const GemmProblem& problem, Index least_parts, Index grain, Index units) {
+  const Index order = std::max(problem.m(), problem.n());
+  Index best = 0, least_cost = std::numeric_limits<Index>::max();
+  for (Index parts = least_parts; parts <= least_parts + 2 * units; ++parts) {
+    const auto [count, side] = cut(order, parts, grain);
+    const Index turns = divide_up(count * (count + 1) / 2 * problem.c.batch, units), halves = 2 * turns / (count + 1);
+    const Index cost = (2 * turns - halves) * side * side / 2 + turns * packing_cost * 2 * side;
+    if (cost < least_cost) best = side, least_cost = cost;
+  }
+  return best;
+}
+
 // For a variant that takes any tile up to its own: tries the grids that give each unit about the same count of tiles,
 // and keeps the one whose busiest unit finishes first.
 Tile even_tile(const GemmProblem& problem, Tile largest, Tile grain, Index units) {
@@ -28,11 +41,8 @@ Tile even_tile(const GemmProblem& problem, Tile largest, Tile grain, Index units
   if (static_cast<double>(m * n * batch) * problem.k() < least_shared_work) units = 1;
   const Index least_rows = divide_up(m, largest.m), least_cols = divide_up(n, largest.n);
   if (!problem.c.is_general() && units > 1) {
-    // Square tiles let a triangle be listed alone, and several for each unit even out the half-empty ones.
-    Index parts = std::max(least_rows, least_cols);
-    while (parts * (parts + 1) / 2 * batch < 3 * units) ++parts;
-    const Index order = cut(std::max(m, n), parts, std::max(grain.m, grain.n)).length;
-    return {std::min(order, largest.m), std::min(order, largest.n)};
+    const Index side = even_square(problem, std::max(least_rows, least_cols), std::max(grain.m, grain.n), units);
+    return {std::min(side, largest.m), std::min(side, largest.n)};
   }
 
   Tile best = largest;

@@ -109,23 +109,33 @@ INLINE void multiply_rows(Call call, Task task, int row, int rows, int items, __
   } while (k < task.depth);
 }
 
+INLINE void multiply_stretch(Call call, Task task, int items, __local Simd* strips) {
+  for (int row = 0, rows; row < task.c.rest.rows; row += rows) {
+    rows = tile_rows(task.c.rest.rows - row);
+    if (rows > 2 * LANES)
+      multiply_rows(call, task, row, rows, items, strips, REGISTER_ROWS);
+    else if (rows > LANES)
+      multiply_rows(call, task, row, rows, items, strips, 2);
+    else
+      multiply_rows(call, task, row, rows, items, strips, 1);
+  }
+}
+
 APART void multiply_tasks(Call call, uint first, uint end, __local Simd* strips) {
   // Items that differ only in their places are taken together, as many as stay in the first-level cache.
   const bool alike = call.p.item_tiles == 1 && call.p.slices == 1 && !call.items;
   const Index item_vectors = divide_up(((Index)call.p.m + call.p.n) * (call.p.k + call.p.n), LANES);
   const uint together = alike ? divide_up(BLOCK_VECTORS, item_vectors) : 1;
   for (uint index = first; index < end; index += together) {
-    const Task task = task_at(call, index, LANES);
-    const int count = min(together, end - index);
-    for (int row = 0, rows; row < task.c.rest.rows; row += rows) {
-      rows = tile_rows(task.c.rest.rows - row);
-      if (rows > 2 * LANES)
-        multiply_rows(call, task, row, rows, count, strips, REGISTER_ROWS);
-      else if (rows > LANES)
-        multiply_rows(call, task, row, rows, count, strips, 2);
-      else
-        multiply_rows(call, task, row, rows, count, strips, 1);
-    }
+    Task task = task_at(call, index, LANES);
+    // All rows take a stretch of k before the next, so that B comes from memory only once.
+    int left = task.depth;
+    do {
+      task.depth = min(left, BLOCK_VECTORS);
+      multiply_stretch(call, task, min(together, end - index), strips);
+      task.a.offset += task.depth * task.a.col_stride, task.b.offset += task.depth * task.b.col_stride;
+      task.c.beta = from_real(1);
+    } while ((left -= task.depth) > 0);
   }
 }
 

@@ -144,6 +144,9 @@ INLINE void multiply_columns(Call call, Task task, Block block, int col, Prefetc
 
 APART void multiply_task(Call call, uint index, __local Simd* a_strips, __local Simd* b_strips, __local Simd* waiting) {
   Task task = task_at(call, index, LANES);
+  // A slice's sums go to a general tile, but only those that C stores are used.
+  const View stored = moved(call.p.c, task.corner.row, task.corner.col);
+  task.c.view.lowest = stored.lowest, task.c.view.highest = stored.highest;
   const Extent size = task.c.rest;
   const int step = round_up(divide_up(task.depth, max(divide_up(task.depth, DEPTH), 1L)), LANES);
   Block block = {(int2)0, a_strips, b_strips, 0, waiting};

@@ -63,7 +63,9 @@ APART void multiply_block(Task task, Index block, Index chunk) {
     Range cols = overlap(touched_cols(matrix.view, outputs), all_terms(task));
     if (FORM_MIRRORED)
       cols = overlap(cols, task.view.lowest == 0 ? (Range){0, outputs.begin} : (Range){outputs.end, cols.end});
-    scale_columns(task, matrix, outputs, piece_of(cols, chunk, task.division.span), sums);
+    // Each block cuts its own columns, so that the chunks of a triangle are alike.
+    const Index span = round_up(divide_up(cols.end - cols.begin, task.division.chunks), PANEL);
+    scale_columns(task, matrix, outputs, piece_of(cols, chunk, max(span, (Index)0)), sums);
   }
   if (!FORM_COL) {
     const Range rows = chunk_of(task, chunk, FORM_ONCE ? strip_rows(task, block) : touched_rows(matrix.view, outputs));

@@ -17,7 +17,11 @@
 #define FITS(size) ((TRIANGLE_VECTORS(size) + VECTORS * ((size) + 1)) * (int)sizeof(Simd) <= KILN_LOCAL_MEMORY / 4 * 3)
 
 // Any count of work-groups will do: they share out the columns.
-enum { order = FITTING_ORDER(LARGEST_ORDER), columns = LANES, shares_columns = 1 };
+enum {
+  order = FITTING(LARGEST_ORDER, 384) && !FITTING(LARGEST_ORDER, 512) ? 384 : FITTING_ORDER(LARGEST_ORDER),
+  columns = LANES,
+  shares_columns = 1
+};
 
 #define PITCH (order + 1)
 
