@@ -75,6 +75,10 @@ class Execution {
     if (lease_.empty()) return false;
     workspace_ = lease_.front().memory.get();
     if (lease_.front().last_use) prerequisites_.push_back(std::move(lease_.front().last_use));
+    if (plan_.uses_counters() && !lease_.front().counters) {
+      static constexpr std::array<std::uint32_t, max_counters> zeros{};
+      lease_.front().counters = buffer_with(call_.blas->context, CL_MEM_READ_WRITE, std::as_bytes(std::span(zeros)));
+    }
     return true;
   }
 
@@ -104,6 +108,7 @@ class Execution {
   cl_mem resolve(const Buffer& buffer) const {
     switch (buffer.source) {
       case Buffer::Source::workspace: return workspace_;
+      case Buffer::Source::counters: return lease_.front().counters.get();
       case Buffer::Source::table: return tables_[buffer.index].get();
       case Buffer::Source::image: return images_[buffer.index].get();
       default: return buffer.memory;
@@ -193,7 +198,7 @@ kiln_status run_planner(const kiln_call* call, const PlannerReference& planner) 
       return;
     }
     for (Index bound = workspace_bound(*call);;) {
-      Plan plan(blas.library.get(), blas.machine, bound);
+      Plan plan(blas.library.get(), blas.machine, bound, call->workspace == nullptr);
       planner(plan, Operands(blas.context));
       if (plan.launches().empty()) return mark(call->order);
       if (!load_kernels(plan)) continue;

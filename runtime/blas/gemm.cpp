@@ -53,7 +53,7 @@ bool plan_with_copy_of_a(Plan& plan, const GemmProblem& problem) {
 bool plan_with_variant(Plan& plan, Variant variant, const GemmProblem& problem) {
   const Index wanted = variant.constant("wanted_alignment", 1), best = variant.constant("best_alignment", 1);
   const auto is_unreadable = [&](const Matrix& operand) {
-    return operand.is_mirrored() && variant.constant("reads_mirrored", 0) == 0;
+    return operand.is_mirrored() && (variant.constant("reads_mirrored", 0) == 0 || problem.has_triangular_input());
   };
   const auto wants_copy = [&](const Matrix& operand, Index reuse) {
     if (!operand.is_general()) return is_unreadable(operand);
@@ -94,16 +94,16 @@ void plan_problem(Plan& plan, GemmProblem problem) {
   if (c.view.row_stride != 1 || !has_fast_strides(a.view) || !has_fast_strides(b.view))
     return plan_by_elements(plan, problem);
 
-  const bool general = problem.is_general();
+  const char* structure = problem.is_general() ? "general" : a.is_mirrored() || b.is_mirrored() ? "mirrored" : "other";
   const Index outputs = divide_up(problem.outputs(), c.is_general() ? 1 : 2);
   for (std::size_t skip = 0;; ++skip) {
-    const Variant variant = plan.select(
-        gemm,
-        {axis(a.dtype), axis("a_order", a.view.row_stride == 1 ? "col" : "row"),
-         axis("b_order", b.view.col_stride == 1 ? "col" : "row"), axis("structure", general ? "general" : "other"),
-         size("m", c.rows), size("n", c.cols), size("k", a.cols), size("outputs", outputs),
-         size("work", outputs * a.cols), size("alignment", std::min(alignment(a), alignment(b)))},
-        skip);
+    const Variant variant =
+        plan.select(gemm,
+                    {axis(a.dtype), axis("a_order", a.view.row_stride == 1 ? "col" : "row"),
+                     axis("b_order", b.view.col_stride == 1 ? "col" : "row"), axis("structure", structure),
+                     size("m", c.rows), size("n", c.cols), size("k", a.cols), size("outputs", outputs),
+                     size("work", outputs * a.cols), size("alignment", std::min(alignment(a), alignment(b)))},
+                    skip);
     const auto attempt = variant.has_kernel("stage") ? plan_through_images : plan_with_variant;
     if (attempt(plan, variant, problem)) return;
   }

@@ -14,8 +14,7 @@ void stage(Plan& plan, Variant variant, const Matrix& operand, Buffer image) {
 }  // namespace
 
 bool plan_through_images(Plan& plan, Variant variant, const GemmProblem& problem) {
-  if (problem.c.batch > 1 || problem.has_items() || problem.a.is_triangular() || problem.b.is_triangular())
-    return false;
+  if (problem.c.batch > 1 || problem.has_items() || problem.has_triangular_input()) return false;
 
   const kiln_dtype dtype = problem.a.dtype;
   const Index pixel = pixel_bytes / traits(dtype).size;

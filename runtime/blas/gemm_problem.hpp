@@ -20,6 +20,7 @@ struct GemmProblem {
   Index outputs() const { return m() * n() * c.batch; }
   Index work() const { return outputs() * k(); }
   bool is_general() const { return a.is_general() && b.is_general() && c.is_general(); }
+  bool has_triangular_input() const { return a.is_triangular() || b.is_triangular(); }
   bool has_items() const { return items != Buffer{}; }
 
   GemmProblem transposed() const { return {alpha, b, a, beta, c.transposed(), items}; }

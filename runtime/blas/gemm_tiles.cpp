@@ -96,7 +96,7 @@ Product tiled_product(const Plan& plan, Variant variant, const GemmProblem& prob
   product.whole_tiles = product.tasks = product.item_tiles * c.batch;
   product.slices = 1;
   product.band = std::min({rows, band_tiles, divide_up(band_height, tile.m)});
-  product.triangular_input = a.is_triangular() || b.is_triangular();
+  product.triangular_input = problem.has_triangular_input();
   if (product.triangular_input) {
     // A GPU hands out tasks one by one, so the deepest go first. A CPU hands out long runs, which must be alike.
     product.band = a.is_triangular() == (grain == 0) ? 1 : rows;

@@ -44,7 +44,7 @@ struct Number {
 
 // Memory that a launch names. What the plan asks for does not exist until the plan runs.
 struct Buffer {
-  enum class Source { caller, workspace, table, image };
+  enum class Source { caller, workspace, counters, table, image };
   cl_mem memory = nullptr;
   Source source = Source::caller;
   int index = 0;  // among the plan's tables or images

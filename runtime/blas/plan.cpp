@@ -68,6 +68,12 @@ Buffer Plan::table(std::span<const std::byte> bytes) {
   return {nullptr, Buffer::Source::table, static_cast<int>(tables_.size()) - 1};
 }
 
+Buffer Plan::counters(Variant variant, Index count) {
+  if (!is_pooled_ || count > max_counters || variant.constant("counts_arrivals", 0) == 0) return {};
+  uses_counters_ = true;
+  return {nullptr, Buffer::Source::counters};
+}
+
 Buffer Plan::image(Index width, Index height) {
   image_bytes_ += width * height * pixel_bytes;
   images_.push_back({width, height});

@@ -62,7 +62,7 @@ struct Launch {
   std::span<const Argument> arguments;
 };
 
-constexpr Index pixel_bytes = 16;
+constexpr Index pixel_bytes = 16, max_counters = 2048;
 
 struct ImageSize {
   Index width, height;
@@ -70,8 +70,8 @@ struct ImageSize {
 
 class Plan {
  public:
-  Plan(kiln_library* library, const Machine& machine, Index workspace_bound)
-      : library_(library), machine_(machine), workspace_bound_(workspace_bound) {}
+  Plan(kiln_library* library, const Machine& machine, Index workspace_bound, bool is_pooled = false)
+      : library_(library), machine_(machine), workspace_bound_(workspace_bound), is_pooled_(is_pooled) {}
 
   const Machine& machine() const { return machine_; }
 
@@ -91,12 +91,16 @@ class Plan {
   Index image_room() const { return workspace_bound_ - workspace_bytes(); }
   // A copy of host data for the kernels to read. It does not count as workspace.
   Buffer table(std::span<const std::byte> bytes);
+  // At least `count` counters of 32 bits, for a launch that takes workspace. They are zero, and it must leave them so.
+  // Null if there are too few, if the variant cannot use them, or if the workspace is the caller's.
+  Buffer counters(Variant variant, Index count);
   // A 2D image of four 32-bit unsigned channels. It counts as workspace until the plan ends.
   Buffer image(Index width, Index height);
 
   std::span<const Launch> launches() const { return launches_; }
   std::span<const std::span<const std::byte>> tables() const { return tables_; }
   std::span<const ImageSize> images() const { return images_; }
+  bool uses_counters() const { return uses_counters_; }
   // The size of the buffer that holds every Scratch.
   Index scratch_bytes() const { return scratch_peak_; }
   Index workspace_bytes() const { return scratch_peak_ + image_bytes_; }
@@ -118,6 +122,7 @@ class Plan {
   kiln_library* library_;
   Machine machine_;
   Index workspace_bound_;
+  bool is_pooled_, uses_counters_ = false;
   Index scratch_top_ = 0, scratch_peak_ = 0, image_bytes_ = 0;
 
   // A plan of up to a dozen launches never reaches the heap.

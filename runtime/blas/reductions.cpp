@@ -12,45 +12,44 @@ constexpr Family dot_wide_family{"dot_wide", 1};
 
 Index byte_offset(const Vector& vector) { return vector.run.offset * traits(vector.dtype).size; }
 
-// Calls `launch(groups, stage, x, y, workspace)` once for a short vector or with no workspace, else twice.
+// Calls `launch(groups, stage, x, y, result, workspace, counter)`, and again if the partial sums are left to merge.
 template <class Launcher>
 void plan_stages(Plan& plan, Variant variant, const Vector& x, const Vector& y, const Vector& result,
                  const Launcher& launch) {
+  constexpr Buffer none;
   Stage stage{.size = x.size, .span = x.size, .x = x.run, .y = y.run, .result_offset = byte_offset(result)};
-  if (x.size == 0) return launch(1, stage, {}, {}, {});
+  if (x.size == 0) return launch(1, stage, none, none, result.buffer, none, none);
   if (x.size > variant.constant("one_launch_size")) {
     const Pieces pieces = cut_vector(plan, variant, x.size);
     const Scratch scratch(plan, KILN_U64, divide_up(pieces.count * variant.constant("partial_bytes"), 8));
     if (scratch && pieces.count > 1) {
       const Vector partials = scratch.vector();
+      const Buffer counter = plan.counters(variant, 1);
       stage.span = pieces.length;
       stage.partials_offset = byte_offset(partials);
-      launch(pieces.count, stage, x.buffer, y.buffer, partials.buffer);
+      launch(pieces.count, stage, x.buffer, y.buffer, counter == none ? none : result.buffer, partials.buffer, counter);
       const Stage merging{.result_offset = stage.result_offset,
                           .partials_offset = stage.partials_offset,
                           .partial_count = pieces.count};
-      return launch(1, merging, {}, {}, partials.buffer);
+      if (counter == none) launch(1, merging, none, none, result.buffer, partials.buffer, none);
+      return;
     }
   }
-  launch(1, stage, x.buffer, y.buffer, {});
+  launch(1, stage, x.buffer, y.buffer, result.buffer, none, none);
 }
 
 void plan_reduction(Plan& plan, const Reduction& what, const Vector& x, const Vector& y, const Vector& result) {
   const Variant variant = plan.select(reduce_family, {axis(x.dtype), size("n", x.size)});
-  plan_stages(plan, variant, x, y, result,
-              [&](Index groups, const Stage& stage, Buffer left, Buffer right, Buffer workspace) {
-                plan.launch(variant, "reduce", {groups}, ReduceProblem{stage, what}, left, right,
-                            groups == 1 ? result.buffer : Buffer{}, workspace);
-              });
+  plan_stages(plan, variant, x, y, result, [&](Index groups, const Stage& stage, auto... buffers) {
+    plan.launch(variant, "reduce", {groups}, ReduceProblem{stage, what}, buffers...);
+  });
 }
 
 void plan_wide_dot(Plan& plan, double start, const Vector& x, const Vector& y, const Vector& result) {
   const Variant variant = plan.select(dot_wide_family, {axis(x.dtype)});
-  plan_stages(plan, variant, x, y, result,
-              [&](Index groups, const Stage& stage, Buffer left, Buffer right, Buffer workspace) {
-                plan.launch(variant, "reduce", {groups}, stage, left, right, result.buffer, workspace, start,
-                            static_cast<int>(traits(result.dtype).size));
-              });
+  plan_stages(plan, variant, x, y, result, [&](Index groups, const Stage& stage, auto... buffers) {
+    plan.launch(variant, "reduce", {groups}, stage, buffers..., start, static_cast<int>(traits(result.dtype).size));
+  });
 }
 
 // The order of the terms is free, so a negative stride gives the bits that its absolute value gives.

@@ -35,6 +35,14 @@ OwnedMemory retained(cl_mem memory) {
 
 }  // namespace
 
+OwnedMemory buffer_with(cl_context context, cl_mem_flags access, std::span<const std::byte> bytes) {
+  cl_int error = CL_SUCCESS;
+  OwnedMemory memory(clCreateBuffer(context, access | CL_MEM_COPY_HOST_PTR, bytes.size(),
+                                    const_cast<std::byte*>(bytes.data()), &error));
+  check_opencl(error, "clCreateBuffer");
+  return memory;
+}
+
 // Migration would say this more plainly, but NVIDIA's driver crashes on one that waits behind a user event.
 bool commit(cl_command_queue queue, cl_mem memory, cl_mem_object_type type, OwnedEvent* event) {
   constexpr std::array<std::size_t, 3> origin{}, pixel{1, 1, 1};
@@ -118,10 +126,7 @@ OwnedMemory TableCache::upload(cl_context context, std::span<const std::byte> by
     return retained(known->memory.get());
   }
 
-  cl_int error = CL_SUCCESS;
-  OwnedMemory memory(clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes.size(),
-                                    const_cast<std::byte*>(bytes.data()), &error));
-  check_opencl(error, "clCreateBuffer");
+  OwnedMemory memory = buffer_with(context, CL_MEM_READ_ONLY, bytes);
   if (bytes.size() <= max_table_bytes) tables_.push_front({{bytes.begin(), bytes.end()}, retained(memory.get())});
   if (tables_.size() > max_tables) tables_.pop_back();
   return memory;

@@ -22,6 +22,7 @@ class WorkspacePool {
   struct Block {
     OwnedMemory memory;
     Index size = 0;
+    OwnedMemory counters;                                  // made when a plan first uses them
     Owned<cl_command_queue, clReleaseCommandQueue> queue;  // retained, so that no other queue can get its handle
     OwnedEvent last_use;                                   // kept only on an out-of-order queue; the next use waits
     bool had_wait_list = false;
@@ -62,6 +63,8 @@ class TableCache {
   std::mutex mutex_;
   std::list<Table> tables_;  // the most recently used first
 };
+
+OwnedMemory buffer_with(cl_context context, cl_mem_flags access, std::span<const std::byte> bytes);
 
 // Makes the driver allocate now, where it would otherwise wait for the first kernel and fail in the middle of a plan.
 // False if it cannot. On an out-of-order queue, pass `event` and make the first use wait for it.

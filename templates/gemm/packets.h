@@ -84,4 +84,24 @@ INLINE void fetch(Packet* packets, Source source, int k, int rows, bool along_k)
   }
 }
 
+// For an operand that is general or mirrored. Like the others, it leaves conjugating the whole to `put`.
+INLINE void fetch_elements(Packet* packets, const __global Element* data, View view, Extent size, int k, int rows,
+                           bool along_k) {
+  const Index shift = view.diagonal;
+  const bool mirrored = view.flags & VIEW_MIRRORED, hermitian = IS_COMPLEX && (view.flags & VIEW_HERMITIAN);
+  UNROLL
+  for (int i = 0; i < PACKETS(rows) * PACKET; ++i) {
+    const int2 at = packet_place(forgotten(get_local_id(0)), i / PACKET, rows, along_k) +
+                    (along_k ? (int2)(0, k + i % PACKET) : (int2)(i % PACKET, k));
+    const bool image = mirrored && !is_stored(view, at.x, at.y);
+    Element x = 0;
+    if (has_packet(i / PACKET, rows) && at.x < size.rows && at.y < size.cols)
+      x = data[strided_position(view, image ? at.y + shift : at.x, image ? at.x - shift : at.y)];
+#if IS_COMPLEX
+    if (hermitian) x.y = at.x - at.y == shift ? 0 : image ? -x.y : x.y;
+#endif
+    packets[i / PACKET].at[i % PACKET] = x;
+  }
+}
+
 #endif

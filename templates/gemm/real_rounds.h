@@ -27,9 +27,10 @@ INLINE Patch read_patch(const __local uint4* square, int half_of_k, bool along_k
     for (int j = 0; j < 2; ++j) {
       const uint k = (chunk ^ 2 * half_of_k) * 2 + j, e = along_k ? j : i;
       const __local double2* two = (const __local double2*)square + chunk_index(pair + i, k, along_k);
-      // A load of two serves only where mma wants them in neighbouring registers.
+      // A load of two serves only where mma wants them in neighbouring registers. Elsewhere single loads, which
+      // meet in the banks, are better than moving registers only if many instructions use them.
       const double2 both = *two;
-      patch.at[i][j] = along_k == is_left ? ((const volatile __local double*)two)[e] : both[e];
+      patch.at[i][j] = along_k == is_left && DOWN * ACROSS >= 4 ? ((const volatile __local double*)two)[e] : both[e];
     }
   }
   return patch;

@@ -82,6 +82,6 @@ APART void multiply_block(Task task, Index block, Index chunk) {
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMV_ARGUMENTS) {
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(GEMV_ARGUMENTS, __global uint* no_counters) {
   multiply_block(task_of(problem, a, x, y, workspace), folded_group(), get_group_id(1));
 }

@@ -1,7 +1,9 @@
 // A work-item multiplies a patch at a time, with all of the patch's loads in flight together.
 #define PANEL (sizeof(Number) == 16 ? 4 : IS_NARROW && SCALES_COLUMNS ? 16 : 8)
 #define SCALES_COLUMNS (FORM_COL || FORM_MIRRORED)
-#include "task.h"
+#define ADDS_STRIPS 0
+#include "arrival.h"
+#include "finish.h"
 
 // Groups that meet at a barrier after every patch keep memory busier when they are small.
 #define GROUP (FORM_ONCE ? ITEMS / 2 : ITEMS)
@@ -241,8 +243,9 @@ INLINE void multiply_block(Task task, Index first_output, __local Number* sums) 
 #endif
 
 // `sums` holds the block's outputs for one sharer after another. A single group reads all of x before it writes y.
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMV_ARGUMENTS) {
-  __local Number sums[GROUP_SUMS + GROUP_SUMS / 32];
+// With a counter for each block, the last of its chunks finishes it.
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMV_ARGUMENTS, __global uint* counters) {
+  __local Number sums[GROUP_SUMS + GROUP_SUMS / 32] __attribute__((aligned(sizeof(Simd))));
   const Task task = task_of(problem, a, x, y, workspace);
   const Range outputs = piece_of(all_outputs(task), get_group_id(0), task.division.block);
 #if FORM_ONCE && defined(__NVPTX__)
@@ -266,4 +269,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMV_A
     else
       write_output(task, outputs.begin + i, sums[skewed(i)]);
   }
+#if COUNTS_ARRIVALS && !FORM_ONCE && !FORM_MIRRORED
+  __local uint earlier;
+  if (counters && arrives_last(counters + get_group_id(0), get_num_groups(1), &earlier))
+    finish_together(task, outputs, task.division.block / LANES, GROUP, (__local Simd*)sums);
+#endif
 }

@@ -207,11 +207,9 @@ INLINE void write_result(Reduction what, Partial total, __global uchar* result) 
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(ReduceProblem problem,
-                                                                        const __global Element* x,
-                                                                        const __global Element* y,
-                                                                        __global uchar* result,
-                                                                        __global uchar* workspace) {
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
+    ReduceProblem problem, const __global Element* x, const __global Element* y, __global uchar* result,
+    __global uchar* workspace, __global uint* counter) {
   const Stage stage = problem.stage;
   const Reduction what = problem.what;
   __local Partial shared[GROUP];
@@ -223,5 +221,6 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(ReducePr
     const Lanes first = {search_keys(what, broadcast(input_at(task.x, 0)))};
     if (isnan(real_part(first.at[0]))) total = (Partial){from_real(INFINITY), 0, 0, 0};
   }
-  if (finish_stage(task, &total, shared, stage, workspace)) write_result(what, total, result + stage.result_offset);
+  if (finish_stage(task, &total, shared, stage, workspace, counter))
+    write_result(what, total, result + stage.result_offset);
 }

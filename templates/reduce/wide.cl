@@ -21,6 +21,7 @@ typedef struct {
   Input x, y;
 } Task;
 
+INLINE Partial nothing(Task task) { return 0; }
 INLINE Partial merge(Task task, Partial a, Partial b) { return a + b; }
 
 #include "stages.h"
@@ -40,11 +41,9 @@ INLINE Doubles step_products(Task task, Index first, Range range, bool whole) {
   return products;
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(Stage stage, const __global Element* x,
-                                                                        const __global Element* y,
-                                                                        __global uchar* result,
-                                                                        __global uchar* workspace, double start,
-                                                                        int result_bytes) {
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
+    Stage stage, const __global Element* x, const __global Element* y, __global uchar* result,
+    __global uchar* workspace, __global uint* counter, double start, int result_bytes) {
   __local Partial shared[GROUP];
   const Task task = {input(x, stage.x), input(y, stage.y)};
   const Range range = piece_of((Range){0, stage.size}, get_group_id(0), stage.span);
@@ -60,7 +59,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(Stage st
   Partial total = 0;
   UNROLL
   for (int i = 0; i < WIDTH; ++i) total += sums.at[i];
-  if (!finish_stage(task, &total, shared, stage, workspace)) return;
+  if (!finish_stage(task, &total, shared, stage, workspace, counter)) return;
   if (result_bytes == 4) *(__global float*)(result + stage.result_offset) = start + total;
   if (result_bytes == 8) *(__global double*)(result + stage.result_offset) = start + total;
 }
