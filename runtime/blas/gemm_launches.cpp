@@ -12,10 +12,10 @@ constexpr Index least_prepared_rows = 1024;
 
 template <class... Extra>
 void launch(Plan& plan, Variant variant, const char* kernel, Groups groups, const Product& product,
-            const GemmProblem& problem, Buffer workspace, const Extra&... extra) {
+            const GemmProblem& problem, Buffer workspace, Buffer counters, const Extra&... extra) {
   const auto& [alpha, a, b, beta, c, items] = problem;
   plan.launch(variant, kernel, groups, product, Number(a.dtype, alpha), Number(a.dtype, beta), a.buffer, b.buffer,
-              c.buffer, workspace, items, extra...);
+              c.buffer, workspace, items, counters, extra...);
 }
 
 void plan_gather(Plan& plan, const Product& product, const GemmProblem& problem, Buffer workspace) {
@@ -27,7 +27,7 @@ void plan_gather(Plan& plan, const Product& product, const GemmProblem& problem,
   const Index tiles = (product.tasks - product.whole_tiles) / product.slices;
   const Index packets = Index{product.tile_m} * std::min(product.tile_n, product.n) / variant.constant("packet");
   const Groups groups{tiles, std::min(divide_up(packets, width), divide_up(running_groups(plan, variant), tiles))};
-  launch(plan, variant, "gather", groups, product, problem, workspace, width);
+  launch(plan, variant, "gather", groups, product, problem, workspace, {}, width);
 }
 
 // A variant that prepares A keeps this many bytes of workspace for each row of tiles; for others it is zero.
@@ -70,12 +70,13 @@ void plan_part(Plan& plan, Variant variant, const GemmProblem& problem) {
   product.prepared = prepared_bytes == 0 ? -1 : prepared.vector().run.offset * traits(KILN_U32).size;
   if (a_bytes != 0)
     launch(plan, variant, "prepare", {a_bytes / variant.constant("prepared_bytes")}, product, problem,
-           prepared.vector().buffer);
+           prepared.vector().buffer, {});
 
   const Index tile_size = Index{product.tile_m} * product.tile_n;
   const bool even_depths = problem.a.is_general() && problem.b.is_general();
-  if (even_depths || product.tasks < plan.machine().compute_units)
-    slice_last_tiles(plan, variant, tile_size * traits(number).size, product);
+  const bool may_slice = even_depths || product.tasks < plan.machine().compute_units;
+  const Buffer counters =
+      may_slice ? slice_last_tiles(plan, variant, tile_size * traits(number).size, product) : Buffer{};
 
   const Index slices = product.tasks - product.whole_tiles;
   const Scratch scratch(plan, number, slices * tile_size);
@@ -83,8 +84,8 @@ void plan_part(Plan& plan, Variant variant, const GemmProblem& problem) {
   product.partials = scratch.vector().run.offset;
   const bool persistent = even_depths && variant.constant("persistent", 0) != 0;
   const Index groups = persistent ? std::min<Index>(product.tasks, running_groups(plan, variant)) : product.tasks;
-  launch(plan, variant, "multiply", {groups}, product, problem, workspace);
-  if (slices != 0) plan_gather(plan, product, problem, workspace);
+  launch(plan, variant, "multiply", {groups}, product, problem, workspace, counters);
+  if (slices != 0 && counters == Buffer{}) plan_gather(plan, product, problem, workspace);
 }
 
 }  // namespace
@@ -101,7 +102,7 @@ Index alignment(const Matrix& matrix) {
 void plan_by_elements(Plan& plan, const GemmProblem& problem, bool symmetrised) {
   const Variant variant = plan.select(gemm_any, {axis(problem.a.dtype)});
   const Product product = tiled_product(plan, variant, problem);
-  launch(plan, variant, "multiply", {product.tasks}, product, problem, {}, int{symmetrised});
+  launch(plan, variant, "multiply", {product.tasks}, product, problem, {}, {}, int{symmetrised});
 }
 
 bool plan_by_tiles(Plan& plan, Variant variant, const GemmProblem& problem) {

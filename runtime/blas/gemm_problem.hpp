@@ -1,6 +1,8 @@
 // What the parts of the gemm planner share.
 #pragma once
 
+#include <bit>
+
 #include "../gemm/product.h"
 #include "plan.hpp"
 
@@ -37,6 +39,12 @@ struct GemmProblem {
   }
 };
 
+// Rounding the multiplier up errs by less than 2^-31 of the quotient, which cannot reach the next whole number.
+inline Reciprocal reciprocal(std::uint32_t divisor) {
+  const unsigned shift = 31 + std::bit_width(divisor - 1);
+  return {static_cast<unsigned>(divide_up(Index{1} << shift, divisor)), shift};
+}
+
 // Whether the sizes and the count of tasks are within a Product's. A problem with items must be.
 bool fits_one_product(const GemmProblem& problem);
 
@@ -46,8 +54,9 @@ void plan_problem(Plan& plan, GemmProblem problem);
 // Cuts a problem into the variant's tiles, none of them sliced.
 Product tiled_product(const Plan& plan, Variant variant, const GemmProblem& problem);
 
-// Slices the tiles that would leave compute units idle, where that pays and their sums fit in workspace.
-void slice_last_tiles(const Plan& plan, Variant variant, Index tile_bytes, Product& product);
+// Slices the tiles that would leave compute units idle, where that pays and their sums fit in workspace. Returns
+// counters if the variant is to add up the slices itself.
+Buffer slice_last_tiles(Plan& plan, Variant variant, Index tile_bytes, Product& product);
 
 // How many work-groups of the variant run at once.
 Index running_groups(const Plan& plan, Variant variant);

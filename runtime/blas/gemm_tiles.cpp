@@ -1,5 +1,4 @@
 // Cuts a product into tasks that keep every compute unit busy to the end.
-#include <bit>
 #include <limits>
 
 #include "division.hpp"
@@ -16,8 +15,6 @@ struct Tile {
 constexpr double least_shared_work = 1 << 20;
 // Packing an element costs about as much as this many multiply-adds.
 constexpr Index packing_cost = 16;
-// Writing and gathering this many bytes of partial sums takes about as long as a launch.
-constexpr Index bytes_per_launch = 8 << 20;
 // A band is about as tall as the running tiles are wide.
 constexpr Index band_tiles = 16, band_height = 2048;
 
@@ -63,12 +60,6 @@ Tile even_tile(const GemmProblem& problem, Tile largest, Tile grain, Index units
   return best;
 }
 
-// Rounding the multiplier up errs by less than 2^-31 of the quotient, which cannot reach the next whole number.
-Reciprocal reciprocal(std::uint32_t divisor) {
-  const unsigned shift = 31 + std::bit_width(divisor - 1);
-  return {static_cast<unsigned>(divide_up(Index{1} << shift, divisor)), shift};
-}
-
 bool can_list_triangle(const Matrix& c, Tile tile) {
   const bool whole_triangle = !c.is_general() && c.view.diagonal == 0 && c.rows == c.cols;
   return whole_triangle && std::max(tile.m, tile.n) % std::min(tile.m, tile.n) == 0;
@@ -109,34 +100,6 @@ Product tiled_product(const Plan& plan, Variant variant, const GemmProblem& prob
   product.by_last_band = reciprocal((rows - 1) % product.band + 1);
   product.by_slices = reciprocal(1);
   return product;
-}
-
-void slice_last_tiles(const Plan& plan, Variant variant, Index tile_bytes, Product& product) {
-  // Costs are lengths along k, multiplied by one tile at a unit's full speed.
-  const Index launch_cost = variant.constant("slice_cost"), start_cost = launch_cost / 2;
-  const Index units = plan.machine().compute_units, groups = variant.constant("kiln_groups_per_unit", 1);
-  const Index last = product.tasks % units;
-  if (last == 0 || product.k * groups <= 2 * launch_cost) return;
-  const Index step = variant.constant("tile_k", launch_cost / 4), steps = divide_up(product.k, step);
-  // A unit needs over half of its work-groups to reach that speed.
-  const double least_load = product.tasks < units ? 0.5 * static_cast<double>(groups) + 0.25 : 0;
-  const auto cost = [&](Index slices) {
-    const Index load = divide_up(last * slices, units), length = divide_up(steps, slices) * step;
-    const Index gathering = slices == 1 ? 0 : launch_cost + launch_cost * last * slices * tile_bytes / bytes_per_launch;
-    return static_cast<Index>(std::max<double>(load, least_load) * length) + divide_up(load, groups) * start_cost +
-           gathering;
-  };
-
-  Index best = 1, least_cost = cost(1);
-  for (Index turns = 1; turns <= groups + 3; ++turns) {
-    const Index slices = std::min({turns * units / last, plan.workspace_left() / tile_bytes / last, steps / 2});
-    if (slices > best && cost(slices) < least_cost) best = slices, least_cost = cost(slices);
-  }
-  if (best == 1) return;
-  product.slices = best;
-  product.by_slices = reciprocal(best);
-  product.whole_tiles -= last;
-  product.tasks = product.whole_tiles + last * best;
 }
 
 }  // namespace kiln::blas

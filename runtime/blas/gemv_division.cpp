@@ -65,7 +65,7 @@ Division lay_out(const Matrix& a, const Kernel& kernel, Index along, Index share
   return division;
 }
 
-// A general matrix that takes only microseconds gets groups that all run at once, since each is slow to start and end.
+// Groups are slow to start and to end, so these all run at once. For a general matrix that is small or has few rows.
 Division divide_in_one_wave(const Plan& plan, const Matrix& a, const Kernel& kernel) {
   constexpr Index least_along = 4, narrow_bytes = 8 << 20, short_steps = 4;
   const Patches patches(a, kernel);
@@ -87,7 +87,9 @@ Division divide_in_one_wave(const Plan& plan, const Matrix& a, const Kernel& ker
 // Enough work-items share each output to fill the device: first those of a group, then several groups.
 Division divide_among_items(const Plan& plan, const Matrix& a, const Kernel& kernel, Sharing sharing) {
   const bool small = band_bytes(a) <= kernel.variant.constant("one_launch_bytes");
-  if (small && a.is_general() && sharing == Sharing::any) return divide_in_one_wave(plan, a, kernel);
+  constexpr Index few_outputs = 1024;
+  if ((small || a.rows <= few_outputs) && a.is_general() && sharing == Sharing::any)
+    return divide_in_one_wave(plan, a, kernel);
 
   const Patches patches(a, kernel);
   const Index units = plan.machine().compute_units, teams = patches.teams;

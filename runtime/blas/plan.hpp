@@ -62,7 +62,7 @@ struct Launch {
   std::span<const Argument> arguments;
 };
 
-constexpr Index pixel_bytes = 16, max_counters = 2048;
+constexpr Index pixel_bytes = 16, max_counters = 4096;
 
 struct ImageSize {
   Index width, height;

@@ -17,8 +17,8 @@ INLINE NumberPacket plus(NumberPacket x, NumberPacket y) {
 }
 
 // Slices `first`, `first + step` and so on of one packet.
-INLINE NumberPacket add_slices(const __global Number* first_slice, Index tile_size, uint first, uint step,
-                               uint slices) {
+INLINE NumberPacket sum_of_slices(const __global Number* first_slice, Index tile_size, uint first, uint step,
+                                  uint slices) {
   NumberPacket sum = {0};
   _Pragma("unroll 1") for (; first < slices; first += in_flight * step) {
     NumberPacket parts[in_flight] = {0};
@@ -44,7 +44,7 @@ __kernel __attribute__((reqd_work_group_size(group_size, 1, 1))) void gather(GEM
     const uint at = start + id % width * PACKET;
     const int row = at % product.tile_m, col = at / product.tile_m;
     const bool inside = row < c.rest.rows && col < c.rest.cols;
-    NumberPacket sum = add_slices(tile + at, tile_size, id / width, group_size / width, inside ? product.slices : 0);
+    NumberPacket sum = sum_of_slices(tile + at, tile_size, id / width, group_size / width, inside ? product.slices : 0);
     shares[id] = sum;
     group_barrier();
     if (inside && id < width) {

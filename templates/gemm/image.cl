@@ -35,7 +35,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS_DOWN * ITEMS_ACROSS, 1, 1))) 
   const Spread cols = {ITEM_N, PIXEL_NUMBERS, PIXEL_NUMBERS * ITEMS_ACROSS};
   const int row = get_local_id(0) % ITEMS_DOWN * rows.run, col = get_local_id(0) / ITEMS_DOWN * cols.run;
   const Corner corner = tile_corner(product, get_group_id(0));
-  const Task task = tile_task((Call){product, alpha, beta, 0, 0, c, 0, 0}, get_group_id(0));
+  const Task task = tile_task((Call){product, alpha, beta, 0, 0, c, 0, 0, 0}, get_group_id(0));
 
   Number sums[ITEM_M * ITEM_N];
   clear_sums(sums, rows, cols);

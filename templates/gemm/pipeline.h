@@ -6,7 +6,7 @@
 #ifndef KILN_PIPELINE_H
 #define KILN_PIPELINE_H
 
-#include "doubt.h"
+#include "finish.h"
 
 enum {
   tile_m = TILE_M,

@@ -7,6 +7,9 @@
 // Sizes stay below this, so that kernels can add and subtract them as int.
 #define LARGEST_SIDE (1 << 28)
 
+// Of each sliced tile, if the warps that compute it also add up its slices.
+#define TILE_COUNTERS 16
+
 // Divides by multiplying. A GPU takes a tenth of a microsecond to divide, and all of a task waits for its place.
 typedef struct {
   unsigned multiplier, shift;
@@ -16,7 +19,7 @@ typedef struct {
 INLINE unsigned divided(unsigned count, Reciprocal by) { return (Index)count * by.multiplier >> by.shift; }
 
 // C = alpha A B' + beta C for each item of a batch, cut into tasks. The first `whole_tiles` tasks each compute a tile
-// of C. Every later tile is cut along k into `slices` tasks, whose sums go to workspace for gemm_gather to add up.
+// of C. Every later tile is cut along k into `slices` tasks, whose sums go to workspace to be added up.
 typedef struct {
   View a, b, c;  // m x k, n x k and m x n
   int m, n, k;

@@ -5,12 +5,13 @@
 #include "product.h"
 #include "tile_result.h"
 
-// `items` is null for a strided batch, and `workspace` when the Product names no place in it.
+// `items` is null for a strided batch, and `workspace` when the Product names no place in it. `counters` is null unless
+// the pattern is to add up its own slices.
 #define GEMM_ARGUMENTS                                                                               \
   Product product, Number alpha, Number beta, const __global Element *restrict a_data,               \
       const __global Element *restrict b_data, __global Element *c_data, __global Number *workspace, \
-      const __global Item *items
-#define GEMM_CALL ((Call){product, alpha, beta, a_data, b_data, c_data, workspace, items})
+      const __global Item *items, __global uint *counters
+#define GEMM_CALL ((Call){product, alpha, beta, a_data, b_data, c_data, workspace, items, counters})
 
 typedef struct {
   Product p;
@@ -19,6 +20,7 @@ typedef struct {
   __global Element* c;
   __global Number* workspace;
   const __global Item* items;
+  __global uint* counters;
 } Call;
 
 // c = alpha a b' + beta c over `depth` columns of a and b, whose views start at the task's first row and column.
@@ -63,12 +65,12 @@ INLINE Task tile_task(Call call, uint tile) {
   return (Task){item_view(p.a, a, at.row, 0), item_view(p.b, b, at.col, 0), depth, result, at, 0};
 }
 
-// The result of a strided batch's task if C is general, or of any slice.
-INLINE Result general_result(Call call, bool sliced, Index offset, Extent size) {
-  const Index col_stride = sliced ? call.p.tile_m : call.p.c.col_stride;
+// The result of a strided batch's task if C is general, or of any slice that is left for gemm_gather.
+INLINE Result general_result(Call call, bool partial, Index offset, Extent size) {
+  const Index col_stride = partial ? call.p.tile_m : call.p.c.col_stride;
   const View view = {offset,     1,         col_stride, 0,
-                     -UNBOUNDED, UNBOUNDED, 0,          sliced ? VIEW_WIDE : call.p.c.flags & VIEW_WIDE};
-  if (sliced) return (Result){(__global Element*)call.workspace, view, size, from_real(1), from_real(0)};
+                     -UNBOUNDED, UNBOUNDED, 0,          partial ? VIEW_WIDE : call.p.c.flags & VIEW_WIDE};
+  if (partial) return (Result){(__global Element*)call.workspace, view, size, from_real(1), from_real(0)};
   return (Result){call.c, view, size, call.alpha, call.beta};
 }
 
@@ -95,7 +97,8 @@ INLINE Task task_at(Call call, uint index, int step) {
     const uint length = divided(steps + p.slices - 1, p.by_slices) * step;
     begin += (partial - sliced_tile * p.slices) * length;
     end = min(end, begin + (int)length);
-    task.c = general_result(call, true, p.partials + (Index)partial * p.tile_m * p.tile_n, task.c.rest);
+    if (!call.counters)
+      task.c = general_result(call, true, p.partials + (Index)partial * p.tile_m * p.tile_n, task.c.rest);
   }
   task.a = moved(task.a, 0, (uint)begin);
   task.b = moved(task.b, 0, (uint)begin);

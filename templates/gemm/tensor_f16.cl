@@ -6,7 +6,7 @@
 #else
 #include "staging.h"
 #endif
-#include "doubt.h"
+#include "finish.h"
 #include "narrow_result.h"
 
 enum { slice_cost = 192 * 1024 / (TILE_M + TILE_N) };
@@ -55,7 +55,7 @@ INLINE void multiply_task(Call call, uint index, const __local Stage* stages, Ri
   if (task.depth > 0 && id % WARP == 0) mbarrier_arrive(in_use);
 
   const Result c = pending_result(call, pending);
-  if (has_general_results(call) && is_zero(c.beta) && !is_wide(c))
+  if (has_general_results(call) && is_zero(c.beta) && !is_wide(c) && !is_sliced(call, pending))
     return write_narrow(result_from(c, 0, warp * 16), pairs, (__local uint4*)tray);
   float sums[SUMS];
   UNROLL

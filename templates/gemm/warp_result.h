@@ -6,7 +6,7 @@
 #ifndef KILN_WARP_RESULT_H
 #define KILN_WARP_RESULT_H
 
-#include "doubt.h"
+#include "finish.h"
 #include "nvidia.h"
 
 typedef struct {
@@ -62,7 +62,8 @@ INLINE void update_through_tray(Result c, const Number* sums, WarpPart part, __l
 INLINE void finish_warp_part(Call call, Pending pending, bool doubt, Number* sums, WarpPart part,
                              __local Number* tray) {
   const int2 first = part.corner + (int2)(part.row, part.slot * part.slot_stride);
-  const Result c = settle_sums(call, pending, doubt, sums, first, part.rows, part.cols);
+  Result c;
+  if (!settle_sums(call, pending, doubt, sums, first, part.rows, part.cols, &c)) return;
   const bool fits = part.rows.count >= part.slots && c.view.col_stride <= UINT_MAX;
   // Eight lanes with a packet each write a whole line as it is.
   const bool writes_lines =

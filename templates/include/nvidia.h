@@ -1,4 +1,5 @@
-// Instructions of NVIDIA's sm_80 and later as OpenCL C functions. Local addresses are 32-bit offsets.
+// Instructions of NVIDIA's GPUs as OpenCL C functions; those for copies and tensors need sm_80. Local addresses are
+// 32-bit offsets.
 #ifndef KILN_NVIDIA_H
 #define KILN_NVIDIA_H
 

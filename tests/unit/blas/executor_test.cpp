@@ -102,6 +102,30 @@ TEST_F(Executor, WorkspaceCanBeAskedAboutSuppliedAndBounded) {
   EXPECT_EQ(driver.buffers_made, 0);
 }
 
+TEST_F(Executor, CountersStayWithOneBlockOfThePool) {
+  const auto counters_of = [&](const kiln_call& call, const char* family = "first", Index count = 1) {
+    const auto planner = [&](blas::Plan& plan, const blas::Operands&) {
+      const blas::Scratch scratch(plan, KILN_F32, 1);
+      const blas::Variant variant = plan.select({family, 1}, {});
+      plan.launch(variant, "step", {}, plan.counters(variant, count), 0);
+    };
+    EXPECT_EQ(blas::run(&call, planner), KILN_OK);
+    return last_workspace(*call.order.queue);
+  };
+  const kiln_call call{blas.get(), {&ordered}};
+  const long first = counters_of(call);
+  EXPECT_NE(first, 0);
+  EXPECT_EQ(counters_of(call), first);
+  const long beside = counters_of({blas.get(), {&unordered}});
+  EXPECT_NE(beside, first);
+  EXPECT_NE(counters_of({blas.get(), {&unordered}}), beside);
+
+  _cl_mem own(&context, 4000);
+  EXPECT_EQ(counters_of({blas.get(), {&ordered}, &own}), 0);
+  EXPECT_EQ(counters_of(call, "second"), 0);
+  EXPECT_EQ(counters_of(call, "first", blas::max_counters + 1), 0);
+}
+
 TEST_F(Executor, TheReportedWorkspaceIncludesAPlannersMargin) {
   std::size_t size = 0;
   const kiln_call query{.blas = blas.get(), .workspace_size = &size};

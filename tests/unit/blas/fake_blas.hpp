@@ -18,7 +18,7 @@ class FakeBlas : public testing::Test {
   // The variants "first" and "second", and one that the driver refuses, which is all that "lost" has.
   static Bytes make_step_pack() {
     const TestKernel step{"step", {pointer_argument, {format::ArgumentKind::Value, sizeof(int)}}, {64, 1, 1}};
-    return make_pack({{{{"first", {step}}, {"refused", {step}}, {"second", {step}}},
+    return make_pack({{{{"first", {step}, {{"counts_arrivals", 1}}}, {"refused", {step}}, {"second", {step}}},
                        {{"first", {{0}}}, {"second", {{1}, {2}}}, {"lost", {{1}}}}}});
   }
 

@@ -102,11 +102,12 @@ class Problem {
     kiln_library* library = libraries.at(between(0, std::ssize(libraries) - 1)).get();
     const blas::Machine machine{*rc::gen::element<Index>(1, 2, 3, 16, 132), between(8, 200), between(16, 400)};
     const Index bound = between(0, Index{1} << between(10, 24));
-    Plan plan(library, machine, bound);
+    Plan plan(library, machine, bound, *rc::gen::arbitrary<bool>());
     planner(plan);
     RC_ASSERT(plan.workspace_bytes() <= bound);
     for (const blas::Launch& launch : plan.launches()) RC_LOG() << kiln_variant_name(launch.variant.get()) << '\n';
     RC_CLASSIFY(plan.scratch_bytes() > 0, "scratch");
+    RC_CLASSIFY(plan.uses_counters(), "counters");
     RC_CLASSIFY(!plan.images().empty(), "images");
     RC_CLASSIFY(plan.launches().size() > 3, "many launches");
     simulator_.run(plan);

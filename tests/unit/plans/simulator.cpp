@@ -156,7 +156,7 @@ void Simulator::multiply(const Launch& launch) {
   expect(p.k == 0 || prepared_.empty() != launch.variant.has_kernel("prepare"),
          "A is not prepared as the variant needs");
   const std::string_view variant = kiln_variant_name(launch.variant.get());
-  const bool symmetrised = variant.starts_with("gemm/any") && argument<int>(launch, 8) != 0;
+  const bool symmetrised = variant.starts_with("gemm/any") && argument<int>(launch, 9) != 0;
   for (unsigned task = 0; task < p.tasks; ++task) {
     const bool sliced = task >= p.whole_tiles;
     const unsigned partial = task - p.whole_tiles;
@@ -182,6 +182,15 @@ void Simulator::multiply(const Launch& launch) {
     }
   }
   std::ranges::fill(std::exchange(prepared_, {}), Cell{std::nullopt, true});
+  if (variant.starts_with("gemm/image") || launch.arguments[8].buffer == Buffer{}) return;
+
+  const unsigned tiles = (p.tasks - p.whole_tiles) / p.slices;
+  expect(launch.variant.constant("slice_bytes_in_flight", 0) != 0, "a variant that cannot add slices is asked to");
+  expect(Index{tiles} * TILE_COUNTERS <= blas::max_counters, "a tile has no counters");
+  Launch adding = launch;
+  adding.groups.x = tiles;
+  ++launch_;
+  gather(adding);
 }
 
 void Simulator::gather(const Launch& launch) {
