@@ -270,8 +270,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(GEMV_A
       write_output(task, outputs.begin + i, sums[skewed(i)]);
   }
 #if COUNTS_ARRIVALS && !FORM_ONCE && !FORM_MIRRORED
-  __local uint earlier;
-  if (counters && arrives_last(counters + get_group_id(0), get_num_groups(1), &earlier))
+  __local uint verdict;
+  if (counters && arrives_last(counters + get_group_id(0), get_num_groups(1), &verdict))
     finish_together(task, outputs, task.division.block / LANES, GROUP, (__local Simd*)sums);
 #endif
 }

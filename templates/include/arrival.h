@@ -8,31 +8,32 @@
 
 #define COUNTS_ARRIVALS 1
 
-// The count of earlier arrivals. The counter starts at zero, and the last of `parties` leaves it there.
-INLINE uint arrive(__global uint* counter, uint parties) {
-  uint earlier;
-  __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
-                   : "=r"(earlier)
-                   : "l"(counter), "r"(parties - 1)
+// True in the work-item that `leads`, if it is the last of `parties`. The counter starts at zero, and ends there. It
+// has no branch, after which ptxas would no longer take the warp to be in step.
+INLINE bool arrive(__global uint* counter, uint parties, bool leads) {
+  uint earlier = parties;
+  __asm__ volatile("{ .reg .pred p; setp.ne.b32 p, %3, 0; @p atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2; }"
+                   : "+r"(earlier)
+                   : "l"(counter), "r"(parties - 1), "r"((uint)leads)
                    : "memory");
-  return earlier;
+  return earlier == parties - 1;
 }
 
 // The whole work-group calls this. In the last of `groups` to do so it returns true, and all that the others wrote
 // before is then visible.
-INLINE bool arrives_last(__global uint* counter, uint groups, __local uint* earlier) {
+INLINE bool arrives_last(__global uint* counter, uint groups, __local uint* verdict) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (get_local_id(0) == 0) *earlier = arrive(counter, groups);
+  if (get_local_id(0) == 0) *verdict = arrive(counter, groups, true);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  return *earlier == groups - 1;
+  return *verdict;
 }
 
 // The same for a warp.
 INLINE bool warp_arrives_last(__global uint* counter, uint warps) {
   sync_warp();
-  const uint earlier = get_local_id(0) % WARP == 0 ? arrive(counter, warps) : 0;
+  const bool is_last = warp_any(arrive(counter, warps, get_local_id(0) % WARP == 0));
   sync_warp();
-  return warp_uniform(earlier) == warps - 1;
+  return is_last;
 }
 #else
 #define COUNTS_ARRIVALS 0
