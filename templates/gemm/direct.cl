@@ -1,5 +1,5 @@
-// GEMM for CPUs, for small matrices and those with few rows: B is read where it lies, since packing it would cost more
-// than multiplying by it. A work-group is one work-item, and takes a run of tasks.
+// GEMM for CPUs, for all but large matrices. A few rows of A are packed to stay in the first-level cache, and B is read
+// where it lies. A work-group is one work-item, and takes a run of tasks.
 #define B_SPACE __global
 #define B_AHEAD (128 / NUMBER_BYTES)
 #include "register_tile.h"
@@ -15,6 +15,8 @@ enum {
   persistent = 1
 };
 
+_Static_assert(COLUMNS % 2 == 0, "the last columns take half a register tile");
+
 // Some rows of C, and a block of k.
 typedef struct {
   __local Simd* strips;
@@ -25,7 +27,7 @@ typedef struct {
   int depth;
   bool conjugate_a, conjugate_b;
   Tile c;
-} Band;
+} Stripe;
 
 INLINE int pitch_for(int vectors) { return BLOCK_VECTORS / vectors / LANES * LANES; }
 
@@ -45,18 +47,18 @@ APART void pack_rows(__local Simd* to, int pitch, const __global Element* first,
 }
 
 // For an A with contiguous columns: the first tile reads it where it lies, and leaves it packed for the others.
-INLINE Sums multiply_and_pack(Band band, Columns b, Extent shape) {
+INLINE Sums multiply_and_pack(Stripe stripe, Columns b, Extent shape) {
   const int last = shape.rows - 1;
-  const Integers mask = first_lanes(band.c.size.rows - last * LANES);
+  const Integers mask = first_lanes(stripe.c.size.rows - last * LANES);
   RealSums sums = {0};
   NO_UNROLL
-  for (long k = 0; k < band.depth; ++k, band.a += band.a_stride) {
+  for (long k = 0; k < stripe.depth; ++k, stripe.a += stripe.a_stride) {
     Simd column[REGISTER_ROWS];
     UNROLL
     for (int i = 0; i <= last; ++i) {
-      prefetch_line(band.a + band.ahead + i * LANES);
-      const Simd x = i < last ? load_whole(band.a + i * LANES) : load_masked(band.a + i * LANES, mask);
-      band.strips[i * pitch_for(shape.rows) + k] = column[i] = conjugate_simd_if(band.conjugate_a, x);
+      prefetch_line(stripe.a + stripe.ahead + i * LANES);
+      const Simd x = i < last ? load_whole(stripe.a + i * LANES) : load_masked(stripe.a + i * LANES, mask);
+      stripe.strips[i * pitch_for(shape.rows) + k] = column[i] = conjugate_simd_if(stripe.conjugate_a, x);
     }
     add_products(&sums, column, b, k, shape);
   }
@@ -64,48 +66,48 @@ INLINE Sums multiply_and_pack(Band band, Columns b, Extent shape) {
 }
 
 // Columns past the last repeat the first, and are not stored.
-INLINE void multiply_tile(Band band, bool packed, Extent shape) {
-  Columns b = {band.b, {0}, band.k_stride, band.conjugate_b};
+INLINE void multiply_tile(Stripe stripe, bool packed, Extent shape) {
+  Columns b = {stripe.b, {0}, stripe.k_stride, stripe.conjugate_b};
   UNROLL
-  for (int j = 0; j < COLUMNS; ++j) b.offsets[j] = j < band.c.size.cols ? j * band.b_stride : 0;
-  const Sums sums = packed ? multiply_strips(band.strips, pitch_for(shape.rows), b, (int2)(0, band.depth), shape)
-                           : multiply_and_pack(band, b, shape);
-  update_tile(band.c, sums, shape);
+  for (int j = 0; j < COLUMNS; ++j) b.offsets[j] = j < stripe.c.size.cols ? j * stripe.b_stride : 0;
+  const Sums sums = packed ? multiply_strips(stripe.strips, pitch_for(shape.rows), b, (int2)(0, stripe.depth), shape)
+                           : multiply_and_pack(stripe, b, shape);
+  update_tile(stripe.c, sums, shape);
 }
 
-INLINE void multiply_band(Band band, bool packed, int vectors) {
-  for (; band.c.size.cols > COLUMNS / 2; band.c.size.cols -= COLUMNS, packed = true) {
-    multiply_tile(band, packed, (Extent){vectors, COLUMNS});
-    band.b += COLUMNS * band.b_stride;
-    band.c.first += COLUMNS * band.c.stride;
+INLINE void multiply_stripe(Stripe stripe, bool packed, int vectors) {
+  for (; stripe.c.size.cols > COLUMNS / 2; stripe.c.size.cols -= COLUMNS, packed = true) {
+    multiply_tile(stripe, packed, (Extent){vectors, COLUMNS});
+    stripe.b += COLUMNS * stripe.b_stride;
+    stripe.c.first += COLUMNS * stripe.c.stride;
   }
-  if (band.c.size.cols > 0) multiply_tile(band, packed, (Extent){vectors, COLUMNS / 2});
+  if (stripe.c.size.cols > 0) multiply_tile(stripe, packed, (Extent){vectors, COLUMNS / 2});
 }
 
 // `rows` rows from `row` on, which fill `vectors` vectors, in `items` neighbouring items of the batch.
 INLINE void multiply_rows(Call call, Task task, int row, int rows, int items, __local Simd* strips, int vectors) {
   const View a = task.a, b = task.b, c = task.c.view;
   const bool by_rows = a.row_stride != 1;
-  Band band = {.strips = strips,
-               .a_stride = a.col_stride,
-               .b_stride = b.row_stride,
-               .k_stride = b.col_stride,
-               .ahead = items > 1 || rows == task.c.rest.rows ? a.batch_stride : rows,
-               .conjugate_a = a.flags & VIEW_CONJUGATE,
-               .conjugate_b = b.flags & VIEW_CONJUGATE,
-               .c = {0, c.col_stride, {rows, task.c.rest.cols}, task.c.alpha, task.c.beta}};
+  Stripe stripe = {.strips = strips,
+                   .a_stride = a.col_stride,
+                   .b_stride = b.row_stride,
+                   .k_stride = b.col_stride,
+                   .ahead = items > 1 || rows == task.c.rest.rows ? a.batch_stride : rows,
+                   .conjugate_a = a.flags & VIEW_CONJUGATE,
+                   .conjugate_b = b.flags & VIEW_CONJUGATE,
+                   .c = {0, c.col_stride, {rows, task.c.rest.cols}, task.c.alpha, task.c.beta}};
   int k = 0;
   do {
-    band.depth = min(pitch_for(vectors), task.depth - k);
+    stripe.depth = min(pitch_for(vectors), task.depth - k);
     for (int item = 0; item < items; ++item) {
-      band.a = call.a + item * a.batch_stride + strided_position(a, row, k);
-      band.b = call.b + item * b.batch_stride + strided_position(b, 0, k);
-      band.c.first = task.c.data + item * c.batch_stride + c.offset + row;
-      if (by_rows) pack_rows(strips, pitch_for(vectors), band.a, a.row_stride, a.flags, rows, band.depth);
-      multiply_band(band, by_rows, vectors);
+      stripe.a = call.a + item * a.batch_stride + strided_position(a, row, k);
+      stripe.b = call.b + item * b.batch_stride + strided_position(b, 0, k);
+      stripe.c.first = task.c.data + item * c.batch_stride + c.offset + row;
+      if (by_rows) pack_rows(strips, pitch_for(vectors), stripe.a, a.row_stride, a.flags, rows, stripe.depth);
+      multiply_stripe(stripe, by_rows, vectors);
     }
-    band.c.beta = from_real(1);
-    k += band.depth;
+    stripe.c.beta = from_real(1);
+    k += stripe.depth;
   } while (k < task.depth);
 }
 

@@ -3,6 +3,7 @@
 #define B_SPACE __local
 #include "register_tile.h"
 
+// Where B has contiguous rows, this much of each is packed at a time.
 #define B_STRIPS (256 / (int)sizeof(Simd))
 #define DEPTH (LESSER(BLOCK_DEPTH, KILN_LOCAL_MEMORY / (int)sizeof(Simd) / 16) / LANES * LANES)
 // One more vector keeps the strips out of each other's cache sets.

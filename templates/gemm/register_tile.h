@@ -12,7 +12,7 @@
 #define ROWS (REGISTER_ROWS * LANES)
 #define COLUMNS (REGISTER_COLS >> IS_COMPLEX)
 
-_Static_assert(REGISTER_ROWS <= 3 && REGISTER_COLS % 2 == 0, "a register tile is up to three vectors by an even count");
+_Static_assert(REGISTER_ROWS / 2 == 1 && REGISTER_COLS % 2 == 0, "a tile is two or three vectors by an even count");
 
 typedef struct {
   Simd at[COLUMNS][REGISTER_ROWS];
@@ -32,7 +32,7 @@ typedef struct {
 // How many of the rows that are left the next tile takes. Two vectors twice are faster than three and one.
 INLINE int tile_rows(int left) { return left > ROWS && left <= 4 * LANES ? 2 * LANES : min(left, ROWS); }
 
-// Adds the products for one k. `shape` counts the vectors of A and the columns of B, and must be a constant.
+// Adds the products for one k. `shape`, here and below, is a constant count of vectors of A and of columns of B.
 INLINE void add_products(RealSums* sums, const Simd* a, Columns b, long k, Extent shape) {
 #ifdef B_AHEAD
   prefetch_line(b.first + k * b.k_stride + B_AHEAD);
@@ -45,15 +45,16 @@ INLINE void add_products(RealSums* sums, const Simd* a, Columns b, long k, Exten
   }
 }
 
+// A complex sum is re + i im, or re - i im for a conjugated B.
 INLINE Sums join_parts(RealSums sums, bool conjugate_b) {
   Sums joined;
-  const Simd sign = conjugate_b ? -1 : 1;
+  const Simd signs = conjugate_simd(conjugate_b ? 1 : -1);
   UNROLL
   for (int j = 0; j < COLUMNS; ++j) {
     UNROLL
     for (int i = 0; i < REGISTER_ROWS; ++i) {
       const Simd re = sums.at[j << IS_COMPLEX][i], im = sums.at[j << IS_COMPLEX | IS_COMPLEX][i];
-      joined.at[j][i] = IS_COMPLEX ? fma(swap_parts(im), -conjugate_simd(sign), re) : re;
+      joined.at[j][i] = IS_COMPLEX ? fma(swap_parts(im), signs, re) : re;
     }
   }
   return joined;

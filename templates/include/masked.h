@@ -1,5 +1,4 @@
-// How a CPU moves some lanes of a Simd, touching no memory of the others. A mask is what a comparison of Integers
-// gives.
+// How a CPU moves some lanes of a Simd, touching no memory of the others. A mask is a comparison of Integers.
 #ifndef KILN_MASKED_H
 #define KILN_MASKED_H
 
@@ -32,16 +31,18 @@ INLINE Integers first_lanes(int count) { return lane_distances(1) < count; }
 INLINE Stored load_masked(const __global Element* first, Integers mask) { return MASKED_LOAD((size_t)first, mask); }
 INLINE void store_masked(__global Element* first, Integers mask, Stored x) { MASKED_STORE((size_t)first, mask, x); }
 #else
-static __attribute__((unused)) Stored load_masked(const __global Element* first, Integers mask) {
+INLINE Stored load_masked(const __global Element* first, Integers mask) {
   if (all(mask)) return load_whole(first);
   StoredLanes x = {(Stored)0};
+  UNROLL
   for (int i = 0; i < LANES; ++i)
     if (((INTEGER*)&mask)[i << IS_COMPLEX]) x.at[i] = first[i];
   return x.stored;
 }
 
-static __attribute__((unused)) void store_masked(__global Element* first, Integers mask, Stored x) {
+INLINE void store_masked(__global Element* first, Integers mask, Stored x) {
   if (all(mask)) return store_whole(first, x);
+  UNROLL
   for (int i = 0; i < LANES; ++i)
     if (((INTEGER*)&mask)[i << IS_COMPLEX]) first[i] = ((StoredLanes){x}).at[i];
 }
