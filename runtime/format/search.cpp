@@ -1,11 +1,14 @@
 #include "search.hpp"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <link.h>
 
+#include <cerrno>
 #include <climits>
 #include <cstdlib>
 #include <filesystem>
+#include <kiln/kiln.hpp>
 #include <set>
 
 namespace kiln {
@@ -56,14 +59,14 @@ std::vector<std::string> search_path() {
   return places;
 }
 
+// std::filesystem's iterator ends the process if it runs out of memory.
 std::vector<std::string> packs_at(const std::string& place) {
-  std::error_code error;
-  if (!std::filesystem::exists(place, error) && !error) return {};
-  const std::filesystem::directory_iterator folder(place, error);
-  if (error) return {place};  // opening it says what is wrong, if anything
+  const Owned<DIR*, closedir> folder(opendir(place.c_str()));
+  if (!folder && errno == ENOENT) return {};
+  if (!folder) return {place};  // opening it says what is wrong, if anything
   std::set<std::string> files;
-  for (const auto& entry : folder) {
-    if (entry.path().native().ends_with(".kiln")) files.insert(entry.path());
+  while (const dirent* entry = readdir(folder.get())) {
+    if (std::string_view(entry->d_name).ends_with(".kiln")) files.insert(std::filesystem::path(place) / entry->d_name);
   }
   return {files.begin(), files.end()};
 }

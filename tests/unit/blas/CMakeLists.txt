@@ -11,7 +11,9 @@ if(KILN_COMPILER)
   target_link_libraries(kiln-memory-test PRIVATE kiln_fake_driver kiln_blas kiln_clblas kiln_clblast kiln_host_blas
                                                  GTest::gtest_main)
   add_test(NAME unit.memory COMMAND kiln-memory-test)
-  set_tests_properties(unit.memory PROPERTIES ENVIRONMENT KILN_PACK_PATH=${PROJECT_BINARY_DIR}/test-packs/sm_90a.kiln)
+  # A file and a folder, so that faults reach both ways of finding a pack.
+  set(places ${PROJECT_BINARY_DIR}/test-packs/sm_90a.kiln:${PROJECT_SOURCE_DIR}/tests/fixtures/packs)
+  set_tests_properties(unit.memory PROPERTIES ENVIRONMENT KILN_PACK_PATH=${places})
 endif()
 
 # The sanitizer must see the libraries' own code, so their sources are compiled into the test, as one unit.
