@@ -87,9 +87,8 @@ class DriverBuild {
   Words work(const std::string& action, const Target& job) const {
     const TemporaryFolder folder;
     write_file(folder / "job.kiln", encode_pack({job}));
-    const Outcome outcome =
-        run_worker({action, std::to_string(device_.number), folder.path()},
-                   {pocl::specialisation(job.variants.front())});
+    const Outcome outcome = run_worker({action, std::to_string(device_.number), folder.path()},
+                                       {pocl::specialisation(job.variants.front())});
     Words results;
     for (const Variant& variant : job.variants) {
       const Path result = folder / std::to_string(results.size());
