@@ -86,7 +86,7 @@ TEST_F(TuneCommand, ShardsOfDeferredCandidatesAreMeasuredOnATracesProblems) {
 }
 
 TEST_F(TuneCommand, BlasCandidatesAreCheckedAndTimedThroughTheirPlanners) {
-  EXPECT_TRUE(mentions(succeeding("kiln tune --family update,reduce --dtype c32 --journal run.jsonl -o table.toml"),
+  EXPECT_TRUE(mentions(succeeding("kiln tune --family reduce --dtype c32,f16 --journal run.jsonl -o table.toml"),
                        {"timed and 0 rejected"}));
   EXPECT_GE(record_count(), 6);
 }
