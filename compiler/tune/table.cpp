@@ -15,6 +15,8 @@ namespace {
 constexpr std::int64_t unbounded = std::numeric_limits<std::int64_t>::max();
 // A winner this close to the fastest is as good, and is taken if that saves a variant.
 constexpr double as_good = 1.03;
+// How tiles happen to divide one size can be worth this much, so a smaller gain says nothing about the sizes nearby.
+constexpr double least_gain_nearby = 1.07;
 
 // For each problem, the candidates that it would be content with.
 using Winners = std::map<const Problem*, std::vector<const Candidate*>>;
@@ -97,9 +99,10 @@ bool extends(const TunedRule& rule, const Problem& problem) {
 }
 
 // Widens an earlier rule if that does no harm, and else adds the widest harmless rule around this one.
-void add_rule(std::vector<TunedRule>& rules, TunedRule rule, const Winners& winners) {
+void add_rule(std::vector<TunedRule>& rules, TunedRule rule, double gain, const Winners& winners) {
   const Problem& problem = *rule.won.front();
   for (const double reach : {1.5, 1.2, 1.0}) {
+    if (reach > 1 && gain < least_gain_nearby) continue;
     rule.box = box_around(*rule.study, problem, reach);
     if (!is_harmless(rule, winners)) continue;
     for (TunedRule& earlier : rules) {
@@ -197,7 +200,10 @@ std::vector<TunedRule> choose_rules(const std::vector<Study>& studies, const Res
   std::vector<TunedRule> rules;
   for (const Study& study : studies) {
     for (const Problem& problem : study.problems) {
-      if (chosen.contains(&problem)) add_rule(rules, {&study, chosen.at(&problem), {}, {&problem}}, winners);
+      if (!chosen.contains(&problem)) continue;
+      const Candidate* winner = chosen.at(&problem);
+      const double gain = 1 / results.find(problem, *winner, Stage::confirm)->ratio();
+      add_rule(rules, {&study, winner, {}, {&problem}}, gain, winners);
     }
   }
   return rules;

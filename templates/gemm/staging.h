@@ -62,27 +62,41 @@ INLINE void copy_runs(uint block, Feed feed, int rows, int k, int length, bool a
   }
 }
 
-// Chunks of 16-bit elements at any address are read as the five aligned words that hold them, four chunks at a time.
+// The five aligned words that hold a chunk of 16-bit elements at any address. A word may reach one element past the
+// operand, but never past its allocation.
+typedef struct {
+  uint at[5];
+} Words;
+
+INLINE int skipped_elements(Copy copy) { return (uint)(size_t)copy.from / 2 % 2; }
+
+INLINE Words read_words(Copy copy) {
+  const int skipped = skipped_elements(copy), end = copy.count > 0 ? copy.count + skipped : 0;
+  Words words;
+  UNROLL
+  for (int i = 0; i < 5; ++i) words.at[i] = 2 * i < end ? ((const __global uint*)(copy.from - skipped))[i] : 0;
+  return words;
+}
+
+INLINE void put_words(Copy copy, Words words) {
+  uint4 chunk;
+  UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const uint pair = upsample(words.at[i + 1], words.at[i]) >> skipped_elements(copy) * 16;
+    chunk[i] = copy.count >= 2 * i + 2 ? pair : copy.count == 2 * i + 1 ? pair & 0xFFFF : 0;
+  }
+  *(__local uint4*)(size_t)copy.to = chunk;
+}
+
+// For unaligned 16-bit lines, of which a work-item has four chunks in each LINE rows.
 INLINE void shift_runs(uint block, Feed feed, int rows, int k, bool along_k) {
   _Pragma("unroll 1") for (int row = 0; row < rows; row += LINE) {
-    Feed part = feed;
-    part.own = moved_panel(feed.own, forgotten(row), 0);
-    uint words[4][5];
+    const Feed part = {moved_panel(feed.own, forgotten(row), 0), feed.to + row * 128};
+    Words words[4];
     UNROLL
-    for (int pass = 0; pass < 8; ++pass) {
-      const Copy copy = copy_at(block + row * 128, part, k, pass % 4, CHUNK, along_k, false);
-      const int skipped = (uint)(size_t)copy.from / 2 % 2, end = copy.count > 0 ? copy.count + skipped : 0;
-      uint* own = words[pass % 4];
-      UNROLL
-      for (int i = 0; i < 5; ++i) {
-        if (pass < 4) own[i] = 2 * i < end ? ((const __global uint*)(copy.from - skipped))[i] : 0;
-        if (pass >= 4 && i < 4) {
-          const uint pair = upsample(own[i + 1], own[i]) >> skipped * 16;
-          own[i] = copy.count >= 2 * i + 2 ? pair : copy.count == 2 * i + 1 ? pair & 0xFFFF : 0;
-        }
-      }
-      if (pass >= 4) *(__local uint4*)(size_t)copy.to = vload4(0, own);
-    }
+    for (int i = 0; i < 4; ++i) words[i] = read_words(copy_at(block, part, k, i, CHUNK, along_k, false));
+    UNROLL
+    for (int i = 0; i < 4; ++i) put_words(copy_at(block, part, k, i, CHUNK, along_k, false), words[i]);
   }
 }
 

@@ -83,6 +83,12 @@ TEST_F(Decisions, ARuleLeavesOutCallsWhoseDerivedFactsAreLarger) {
             "parameters = { tile = 2 }");
 }
 
+TEST_F(Decisions, ASmallGainHoldsOnlyWhereItWasMeasured) {
+  const std::vector studies{study_of("f32", {100, 1000, 10000})};
+  confirm(studies[0], 2, {1200, 960, 1200});
+  EXPECT_EQ(rules(studies), "when = { dtype = \"f32\", n = { min = 1000, max = 1000 } } parameters = { tile = 2 }");
+}
+
 TEST_F(Decisions, NearTiesShareOneVariantAndOneRule) {
   const std::vector studies{study_of("f32", {100, 1000}), study_of("f16", {100, 1000})};
   confirm(studies[0], 2, {500, 500});
