@@ -53,7 +53,8 @@ Tile even_tile(const GemmProblem& problem, Tile largest, Tile grain, Index units
       const Index shared_cols = problem.a.is_triangular() && batch == 1 ? round_up(cols, units) : cols;
       const Tile tile{cut(m, rows, grain.m).length, cut(n, shared_cols, grain.n).length};
       const Index tiles = divide_up(m, tile.m) * divide_up(n, tile.n) * batch;
-      const Index cost = divide_up(tiles, units) * (tile.m * tile.n + packing_cost * (tile.m + tile.n));
+      // Each column also ends in two cache lines of C that other cores write to.
+      const Index cost = divide_up(tiles, units) * (tile.m * tile.n + packing_cost * (tile.m + 3 * tile.n));
       if (cost < least_cost) best = tile, least_cost = cost;
     }
   }
