@@ -11,6 +11,8 @@
 
 _Static_assert(TILE_M % ITEM_M == 0 && TILE_N % ITEM_N == 0, "a work-item's share must divide the tile");
 _Static_assert(ITEM_M % RUN(ITEM_M) == 0 && ITEM_N % RUN(ITEM_N) == 0, "a work-item's share must be whole packets");
+_Static_assert(TILE_M* TILE_N* NUMBER_BYTES* GROUPS_PER_UNIT <= 128 * 1024,
+               "the sums of a unit's work-groups must fit half of its registers");
 
 INLINE int2 first_sum(uint id) { return (int2)(id % ITEMS_DOWN * RUN(ITEM_M), id / ITEMS_DOWN * RUN(ITEM_N)); }
 
