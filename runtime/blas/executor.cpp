@@ -75,12 +75,21 @@ class Execution {
     if (lease_.empty()) return false;
     workspace_ = lease_.front().memory.get();
     if (lease_.front().last_use) prerequisites_.push_back(std::move(lease_.front().last_use));
-    if (plan_.uses_counters() && !lease_.front().counters) {
-      static constexpr std::array<std::uint32_t, max_counters> zeros{};
-      lease_.front().counters = buffer_with(call_.blas->context, CL_MEM_READ_WRITE, std::as_bytes(std::span(zeros)));
-    }
+    return !plan_.uses_counters() || lease_.front().counters || make_counters();
+  }
+
+  bool make_counters() {
+    constexpr std::size_t bytes = max_counters * sizeof(std::uint32_t);
+    cl_int error = CL_SUCCESS;
+    OwnedMemory counters(clCreateBuffer(call_.blas->context, CL_MEM_READ_WRITE, bytes, nullptr, &error));
+    if (is_shortage(error)) return false;
+    check_opencl(error, "clCreateBuffer");
+    if (!commit(call_.order.queue, counters.get(), CL_MEM_OBJECT_BUFFER, bytes, new_prerequisite())) return false;
+    lease_.front().counters = std::move(counters);
     return true;
   }
+
+  OwnedEvent* new_prerequisite() { return in_order_ ? nullptr : &prerequisites_.emplace_back(); }
 
   bool make_images() {
     for (const ImageSize& size : plan_.images()) {
@@ -90,9 +99,7 @@ class Execution {
       OwnedMemory image(clCreateImage(call_.blas->context, CL_MEM_READ_WRITE, &format, &shape, nullptr, &error));
       if (is_shortage(error)) return false;
       check_opencl(error, "clCreateImage");
-      if (!commit(call_.order.queue, image.get(), shape.image_type,
-                  in_order_ ? nullptr : &prerequisites_.emplace_back()))
-        return false;
+      if (!commit(call_.order.queue, image.get(), shape.image_type, pixel_bytes, new_prerequisite())) return false;
       images_.push_back(std::move(image));
     }
     return true;

@@ -78,13 +78,21 @@ void solve_beside_sums(Plan& plan, Variant variant, Scalar alpha, const Matrix& 
   solve_beside_sums(plan, variant, alpha, halves.trailing_a, halves.trailing_b, of_sums.trailing_b, true);
 }
 
-// Takes as many columns at a time as workspace holds sums for.
+// Takes as many columns, and items of a batch, at a time as workspace holds sums for.
 void solve_narrow(Plan& plan, Variant variant, Scalar alpha, const Matrix& a, const Matrix& b) {
   if (a.rows <= variant.constant("order")) return plan_block(plan, variant, alpha, a, b, &no_sums);
   constexpr Index line = 32;
   const Index room = plan.workspace_left() / (traits(KILN_F32).size * b.rows * b.batch);
   const Index step = std::min(round_up(b.cols, line), room / line * line);
-  if (step == 0) return plan_solve_columns(plan, variant, alpha, a, b);
+  if (step == 0) {
+    const Index items = plan.workspace_left() / (traits(KILN_F32).size * b.rows * line);
+    if (items == 0) return plan_solve_columns(plan, variant, alpha, a, b);
+    for (Index first = 0; first < b.batch; first += items) {
+      const Index count = std::min(items, b.batch - first);
+      solve_narrow(plan, variant, alpha, a.items(first, count), b.items(first, count));
+    }
+    return;
+  }
 
   const Scratch scratch(plan, KILN_F32, step * b.rows * b.batch);
   for (Index col = 0; col < b.cols; col += step) {

@@ -35,22 +35,14 @@ OwnedMemory retained(cl_mem memory) {
 
 }  // namespace
 
-OwnedMemory buffer_with(cl_context context, cl_mem_flags access, std::span<const std::byte> bytes) {
-  cl_int error = CL_SUCCESS;
-  OwnedMemory memory(clCreateBuffer(context, access | CL_MEM_COPY_HOST_PTR, bytes.size(),
-                                    const_cast<std::byte*>(bytes.data()), &error));
-  check_opencl(error, "clCreateBuffer");
-  return memory;
-}
-
 // Migration would say this more plainly, but NVIDIA's driver crashes on one that waits behind a user event.
-bool commit(cl_command_queue queue, cl_mem memory, cl_mem_object_type type, OwnedEvent* event) {
+bool commit(cl_command_queue queue, cl_mem memory, cl_mem_object_type type, std::size_t bytes, OwnedEvent* event) {
   constexpr std::array<std::size_t, 3> origin{}, pixel{1, 1, 1};
   constexpr cl_uint4 zeros{};
   cl_event filled = nullptr;
   cl_event* const wanted = event ? &filled : nullptr;
   const cl_int error = type == CL_MEM_OBJECT_BUFFER
-                           ? clEnqueueFillBuffer(queue, memory, &zeros, 1, 0, 1, 0, nullptr, wanted)
+                           ? clEnqueueFillBuffer(queue, memory, &zeros, 1, 0, bytes, 0, nullptr, wanted)
                            : clEnqueueFillImage(queue, memory, &zeros, origin.data(), pixel.data(), 0, nullptr, wanted);
   if (is_shortage(error)) return false;
   check_opencl(error, "the first write to workspace");
@@ -95,7 +87,8 @@ WorkspacePool::Lease WorkspacePool::take(cl_context context, const kiln_order& o
   block.memory.reset(clCreateBuffer(context, CL_MEM_READ_WRITE, block.size, nullptr, &error));
   if (is_shortage(error)) return {};
   check_opencl(error, "clCreateBuffer");
-  if (!commit(order.queue, block.memory.get(), CL_MEM_OBJECT_BUFFER, in_order ? nullptr : &block.last_use)) return {};
+  if (!commit(order.queue, block.memory.get(), CL_MEM_OBJECT_BUFFER, 1, in_order ? nullptr : &block.last_use))
+    return {};
   check_opencl(clRetainCommandQueue(order.queue), "clRetainCommandQueue");
   block.queue.reset(order.queue);
   return lease;
@@ -126,7 +119,10 @@ OwnedMemory TableCache::upload(cl_context context, std::span<const std::byte> by
     return retained(known->memory.get());
   }
 
-  OwnedMemory memory = buffer_with(context, CL_MEM_READ_ONLY, bytes);
+  cl_int error = CL_SUCCESS;
+  OwnedMemory memory(clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes.size(),
+                                    const_cast<std::byte*>(bytes.data()), &error));
+  check_opencl(error, "clCreateBuffer");
   if (bytes.size() <= max_table_bytes) tables_.push_front({{bytes.begin(), bytes.end()}, retained(memory.get())});
   if (tables_.size() > max_tables) tables_.pop_back();
   return memory;

@@ -64,10 +64,9 @@ class TableCache {
   std::list<Table> tables_;  // the most recently used first
 };
 
-OwnedMemory buffer_with(cl_context context, cl_mem_flags access, std::span<const std::byte> bytes);
-
 // Makes the driver allocate now, where it would otherwise wait for the first kernel and fail in the middle of a plan.
+// It clears the first `bytes` of a buffer, or the first pixel of an image.
 // False if it cannot. On an out-of-order queue, pass `event` and make the first use wait for it.
-bool commit(cl_command_queue queue, cl_mem memory, cl_mem_object_type type, OwnedEvent* event);
+bool commit(cl_command_queue queue, cl_mem memory, cl_mem_object_type type, std::size_t bytes, OwnedEvent* event);
 
 }  // namespace kiln::blas

@@ -1,5 +1,5 @@
 // The rows of A or B that a task multiplies, read with little enough arithmetic for a GPU's inner loop.
-// A panel is general or triangular, never mirrored. One of its strides is 1, and the other fits a uint.
+// Nothing is read through the panel of a mirrored view. One of its strides is 1, and the other fits a uint.
 #ifndef KILN_LINES_H
 #define KILN_LINES_H
 

@@ -62,8 +62,8 @@ INLINE void copy_runs(uint block, Feed feed, int rows, int k, int length, bool a
   }
 }
 
-// The five aligned words that hold a chunk of 16-bit elements at any address. A word may reach one element past the
-// operand, but never past its allocation.
+// The five aligned words that hold a chunk of 16-bit elements at any address. A word may reach one element outside
+// the operand, but never outside its allocation.
 typedef struct {
   uint at[5];
 } Words;

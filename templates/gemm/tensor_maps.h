@@ -95,10 +95,11 @@ INLINE void stage_task(Call call, uint index, __local Stage* stages, Ring* ring)
   const int rows = is_a ? task.c.rest.rows : task.c.rest.cols, first = is_a ? task.corner.row : task.corner.col;
   const int item = (is_a ? call.p.a : call.p.b).batch_stride == 0 ? 0 : task.corner.item;
   const bool copies = (rows < (is_a ? TILE_M : TILE_N)) == (warp >= 2) && get_local_id(0) % WARP == 0;
-  // A warp that has nothing to copy still arrives, so that it cannot fall a lap behind.
+  // A warp that has nothing to copy still arrives, and keeps its lanes in step, so that none can fall a lap behind.
   _Pragma("unroll 1") for (int k = task.k; k < task.k + task.depth; k += LINE) {
     const uint to = local_address(is_a ? stages[ring->stage].a : stages[ring->stage].b);
     wait_until_empty(*ring);
+    sync_warp();
     if (copies)
       copy_block(own_map(call, warp), to, (int3)(first, k, item), rows, is_a ? A_ALONG_K : B_ALONG_K,
                  full_barrier(*ring));

@@ -5,7 +5,8 @@
 #include "any_number.h"
 
 // Dimension 0 of a launch counts blocks of outputs, and dimension 1 chunks of the sum that gives an output. With
-// workspace, groups leave their sums there and the `gemv_finish` family adds them up; without, there is one chunk.
+// workspace, groups leave their sums there for the last of them or the `gemv_finish` family to add up; without, there
+// is one chunk.
 typedef struct {
   Index outputs, depth;
   Index block, span;  // the outputs of a block, and the terms of a chunk

@@ -10,7 +10,7 @@ __kernel void solve_columns(View a, View b, Index m, Index n, Number alpha, cons
                             __global Element* b_data) {
   const Index item = get_global_id(0) / n, col = get_global_id(0) % n;
   const bool lower = a.lowest == 0;
-  a.offset += item * a.batch_stride;
+  a_data += item * a.batch_stride;  // not the view's offset: PoCL's work-items share one copy of a struct argument
   __global Element* x = b_data + item * b.batch_stride + strided_position(b, 0, col);
   for (Index step = 0; step < m; ++step) {
     const Index row = lower ? step : m - 1 - step;

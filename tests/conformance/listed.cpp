@@ -64,6 +64,8 @@ std::vector<Case> long_solves() {
     htrsm:LLNN:600x33,alpha=1024,scale=10 htrsm:RUTN:17x600,alpha=1024,scale=10 htrsm:LUNN:600x1,alpha=1024,scale=10
     htrsm:LUNN:600x70,alpha=1024,scale=10,workspace=100000 htrsm:LLTN:600x3,alpha=1024,scale=10,workspace=0
     htrsmStridedBatched:LLNN:600x3,batch=2,alpha=1024,scale=10
+    htrsmStridedBatched:LLNN:600x2,batch=2,data=steady,workspace=0
+    htrsmStridedBatched:LLNN:600x2,batch=5,data=steady,workspace=200000
     htrsv:LNN:1200,a=32768,x=49152/-49152/0,gives=1.5/-3/1.5
     htrsv:UNN:300,a=32768,x=0/-49152/49152,gives=1.5/-3/1.5,workspace=0
     htrsv:LTN:4500,a=32768,x=0/-49152/49152,gives=1.5/-3/1.5 htpsv:UNN:4500,a=32768,x=0/-49152/49152,gives=1.5/-3/1.5

@@ -107,7 +107,7 @@ TEST_F(Executor, CountersStayWithOneBlockOfThePool) {
     const auto planner = [&](blas::Plan& plan, const blas::Operands&) {
       const blas::Scratch scratch(plan, KILN_F32, 1);
       const blas::Variant variant = plan.select({family, 1}, {});
-      plan.launch(variant, "step", {}, plan.counters(variant, count), 0);
+      plan.launch(variant, "step", {}, scratch ? plan.counters(variant, count) : blas::Buffer{}, 0);
     };
     EXPECT_EQ(blas::run(&call, planner), KILN_OK);
     return last_workspace(*call.order.queue);
@@ -124,6 +124,11 @@ TEST_F(Executor, CountersStayWithOneBlockOfThePool) {
   EXPECT_EQ(counters_of({blas.get(), {&ordered}, &own}), 0);
   EXPECT_EQ(counters_of(call, "second"), 0);
   EXPECT_EQ(counters_of(call, "first", blas::max_counters + 1), 0);
+
+  // The block fits and its counters do not, so the call is planned again with neither.
+  kiln_blas_limit_workspace(blas.get(), 4096);
+  driver.memory_limit.set(driver.live_bytes + 4096);
+  EXPECT_EQ(counters_of(call), 0);
 }
 
 TEST_F(Executor, TheReportedWorkspaceIncludesAPlannersMargin) {
