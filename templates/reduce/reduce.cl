@@ -11,7 +11,7 @@
 enum {
   kiln_groups_per_unit = 768 / GROUP,
   step_size = GROUP * LANES * VECTORS,
-  block = step_size * (KILN_CPU ? 256 : 8),
+  block = step_size * (KILN_CPU ? 4 * KILN_VECTOR_BYTES : 8),  // fewer lanes have larger shares of the error
   least_span = KILN_CPU ? 131072 / sizeof(Element) : step_size,
   one_launch_size = KILN_CPU ? 8 * least_span : 4 * step_size,
   unit_groups = WAVES
