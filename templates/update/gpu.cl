@@ -52,7 +52,8 @@ INLINE void update_range(Task task, Range rest, bool in_order) {
   if (adjacent && moves_whole(task.x) && moves_whole(task.y) && moves_whole(task.z)) {
     for (; rest.begin + step_size <= rest.end; rest.begin += step_size) update_step(task, rest, true);
   }
-  const int length = in_order ? 1 : GROUP * LANES * DEPTH;
+  // A write between gaps is quick only while the cache still holds what was read there, so fewer are in flight.
+  const int length = in_order ? 1 : GROUP * LANES * (adjacent || !reads_y(task) ? DEPTH : 1);
   for (; rest.begin < rest.end; rest.begin += length) update_step(task, piece_of(rest, 0, length), false);
 }
 
