@@ -23,5 +23,7 @@ if(KILN_TESTS)
                 OUTPUT ${PROJECT_BINARY_DIR}/test-packs/gpu-narrow.kiln)
   kiln_add_pack(kiln_test_texture TARGETS local FAMILIES gemm copy DTYPES ${wide_dtypes} OPTIONS --table texture
                 OUTPUT ${PROJECT_BINARY_DIR}/test-packs/texture.kiln)
+  kiln_add_pack(kiln_test_short_vectors TARGETS local FAMILIES reduce OPTIONS --table cpu
+                OUTPUT ${PROJECT_BINARY_DIR}/test-packs/short-vectors.kiln)
   kiln_add_pack(kiln_test_sm_90a TARGETS sm_90a OUTPUT ${PROJECT_BINARY_DIR}/test-packs/sm_90a.kiln)
 endif()

@@ -18,6 +18,8 @@ conformance_test(gpu --pack ${packs}/gpu.kiln --largest 150 --dtypes sdcz)
 conformance_test(gpu_narrow --pack ${packs}/gpu-narrow.kiln --largest 150 --dtypes hb)
 conformance_test(image --pack ${packs}/texture.kiln --largest 150 --routines "?gemm*,?symm,?hemm,?syrk,?herk"
                  --parts variants --variants gemm/image*)
+# With few lanes, each has a longer chain of additions, and so the largest rounding error.
+conformance_test(short_vectors --pack ${packs}/short-vectors.kiln --routines "*asum" --parts routines --depth 40)
 
 # Each count is all that the library exports, less the helpers that compute no BLAS routine.
 conformance_test(clblast --interface clblast --largest 100 --exports 227)
