@@ -1,4 +1,6 @@
 // The named lists of cases. They are part of the program, so that it can be carried alone to another machine.
+#include <cmath>
+#include <random>
 #include <sstream>
 
 #include "workload.hpp"
@@ -85,6 +87,40 @@ std::string every_routine() {
   return text;
 }
 
+// Shapes that no rule was fitted to. Sides are log-uniform, and half of the cases have them in multiples of 16.
+std::string random_shapes() {
+  constexpr int kProducts = 24, kOthers = 6;
+  std::mt19937 engine(2027);
+  const auto choose = [&](const std::string& letters) { return letters[engine() % letters.size()]; };
+  const auto sides = [&](int count, double longest, double most_in_all) {
+    for (const long multiple = engine() % 2 == 0 ? 1 : 16;;) {
+      std::string text;
+      double product = 1;
+      for (int i = 0; i < count; ++i) {
+        const double side = 32 * std::pow(longest / 32, std::ldexp(engine(), -32));
+        text += (i == 0 ? ":" : "x") + std::to_string(std::lround(side) / multiple * multiple);
+        product *= side;
+      }
+      if (product <= most_in_all) return text;
+    }
+  };
+  std::ostringstream list;
+  for (const char dtype : std::string("sdczh")) {
+    for (int i = 0; i < kProducts; ++i)
+      list << ' ' << dtype << "gemm:" << choose("NT") << choose("NT") << sides(3, 8192, 2e10);
+  }
+  for (const char dtype : std::string("sd")) {
+    for (int i = 0; i < kOthers; ++i) {
+      list << ' ' << dtype << "symm:" << choose("LR") << choose("LU") << sides(2, 4096, 5e6);
+      list << ' ' << dtype << "syrk:" << choose("LU") << choose("NT") << sides(2, 4096, 5e6);
+      for (const char* name : {"trmm:", "trsm:"})
+        list << ' ' << dtype << name << choose("LR") << choose("LU") << choose("NT") << 'N' << sides(2, 4096, 5e6);
+      list << ' ' << dtype << "gemv:" << choose("NT") << sides(2, 65536, 3e7);
+    }
+  }
+  return list.str();
+}
+
 void expand_choices(const std::string& word, std::vector<std::string>& labels) {
   const std::size_t open = word.find('['), close = word.find(']', open);
   if (close == std::string::npos) return labels.push_back(word);
@@ -96,8 +132,12 @@ void expand_choices(const std::string& word, std::vector<std::string>& labels) {
 }  // namespace
 
 std::vector<std::string> expand(const std::vector<std::string>& words) {
-  const std::map<std::string, std::string> suites = {
-      {"gemm", kGemm}, {"gpu", kGpu}, {"cpu", kCpu}, {"small", kSmall}, {"routines", every_routine()}};
+  const std::map<std::string, std::string> suites = {{"gemm", kGemm},
+                                                     {"gpu", kGpu},
+                                                     {"cpu", kCpu},
+                                                     {"small", kSmall},
+                                                     {"routines", every_routine()},
+                                                     {"random", random_shapes()}};
   std::vector<std::string> labels;
   for (const std::string& word : words) {
     std::istringstream list(suites.contains(word) ? suites.at(word) : word);
