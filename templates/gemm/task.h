@@ -85,7 +85,7 @@ INLINE int2 useful_columns(Task task) {
 INLINE Task task_at(Call call, uint index, int step) {
   const Product p = call.p;
   const bool sliced = index >= p.whole_tiles;
-  const uint partial = sliced ? index - p.whole_tiles : 0, sliced_tile = divided(partial, p.by_slices);
+  const uint partial = index - p.whole_tiles, sliced_tile = sliced ? divided(partial, p.by_slices) : 0;
   Task task = tile_task(call, sliced ? p.whole_tiles + sliced_tile : index);
   int begin = 0, end = task.depth;
   if (RARELY(p.structured)) {
