@@ -20,7 +20,8 @@ using namespace std::chrono_literals;
 
 // The candidates of a batch share a worker's start, its data and its runs of the reference.
 constexpr std::size_t least_batch = 4, compiled_batch = 24;
-constexpr std::size_t finalists = 3;  // of each problem
+// Of each problem. Screening is noisy, so time that it does not need goes to more of them.
+constexpr std::size_t few_finalists = 3, many_finalists = 10;
 constexpr double promising_ratio = 0.98;
 
 struct Batch {
@@ -46,7 +47,7 @@ class Search {
     for (bool has_more = true; has_more && Clock::now() < settings_.deadline;) {
       const Clock::duration left = settings_.deadline - Clock::now();
       has_more = screen(Clock::now() + left * 3 / 4) && left > 10s;
-      confirm();
+      confirm(has_more ? few_finalists : many_finalists);
     }
     if (on_terminal_) std::fputs("\r\x1b[K", stderr);
     if (!unfit_.empty()) fmt::print("{} did not fit or compile\n", counted(unfit_.size(), "candidate"));
@@ -78,14 +79,14 @@ class Search {
   }
 
   // Every problem's fastest candidate goes before any problem's second.
-  void confirm() {
+  void confirm(std::size_t finalists) {
     start_phase(settings_.deadline);
-    for (std::size_t round = 0; round < finalists; ++round) {
+    for (std::size_t round = 0; round < finalists && has_time(); ++round) {
       for (const Study* study : studies_) {
         std::vector<Trial> trials;
         Batch batch{study};
         for (const Problem& problem : study->problems) {
-          if (const Candidate* finalist = next_finalist(*study, problem)) {
+          if (const Candidate* finalist = next_finalist(*study, problem, finalists)) {
             trials.push_back({problem, *finalist});
             add_once(batch.candidates, finalist);
           }
@@ -96,7 +97,7 @@ class Search {
     }
   }
 
-  const Candidate* next_finalist(const Study& study, const Problem& problem) const {
+  const Candidate* next_finalist(const Study& study, const Problem& problem, std::size_t finalists) const {
     const std::vector<Measured> measured = standings(study, problem, results_);
     for (const auto& [candidate, record] : std::span(measured).first(std::min(finalists, measured.size()))) {
       if (record->ratio() < promising_ratio && !results_.find(problem, *candidate, Stage::confirm)) return candidate;

@@ -67,7 +67,9 @@ Division lay_out(const Matrix& a, const Kernel& kernel, Index along, Index share
 
 // Groups are slow to start and to end, so these all run at once. For a general matrix that is small or has few rows.
 Division divide_in_one_wave(const Plan& plan, const Matrix& a, const Kernel& kernel) {
-  constexpr Index least_along = 4, narrow_bytes = 8 << 20, short_steps = 4;
+  // A group must read long runs of a column once the matrix is large, and longer ones if it is too large for the cache.
+  constexpr Index narrow_bytes = 8 << 20, cached_bytes = 40 << 20, short_steps = 4;
+  const Index least_along = band_bytes(a) > cached_bytes ? 16 : 4;
   const Patches patches(a, kernel);
   const Index units = plan.machine().compute_units, group = kernel.group;
   const Index spare = group / power_of_two_above(std::max<Index>(patches.teams, 2));
@@ -78,7 +80,8 @@ Division divide_in_one_wave(const Plan& plan, const Matrix& a, const Kernel& ker
   const auto blocks = [&] { return divide_up(patches.teams * sharers, group); };
   const bool is_narrow = patches.scales_columns && sharers > group / least_along && band_bytes(a) > narrow_bytes;
   const bool in_chunks = is_narrow || (10 * blocks() < 9 * units && patches.in_row > short_steps * sharers);
-  if (in_chunks && patches.scales_columns) sharers = std::min(sharers, std::max(warp, spare));
+  if (in_chunks && patches.scales_columns)
+    sharers = std::min(sharers, std::max(std::min(warp, group / least_along), spare));
   const Index running = units * kernel.variant.constant("kiln_groups_per_unit");
   return lay_out(a, kernel, patches.scales_columns ? group / sharers : sharers, sharers,
                  [&](Index) { return in_chunks ? running / blocks() : 1; });
